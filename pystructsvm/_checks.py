@@ -1,0 +1,30 @@
+"""Checks of scalar arguments, worded the same way everywhere."""
+
+import math
+from collections.abc import Sequence
+from numbers import Integral, Real
+
+
+def check_number(name: str, value: object, *, zero_allowed: bool = False) -> float:
+    """Return `value` as a float, if it is finite and positive."""
+    if isinstance(value, Real) and not isinstance(value, bool):
+        number = float(value)
+        if math.isfinite(number) and (number > 0 or (zero_allowed and number == 0)):
+            return number
+    wanted = "zero or a positive number" if zero_allowed else "a positive number"
+    raise ValueError(f"{name} must be {wanted}, not {value!r}.")
+
+
+def check_count(name: str, value: object, *, least: int = 1) -> int:
+    """Return `value` as an int, if it is a whole number of at least `least`."""
+    whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
+    if whole and not isinstance(value, bool) and int(value) >= least:  # type: ignore[call-overload]
+        return int(value)  # type: ignore[call-overload,no-any-return]
+    raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}.")
+
+
+def check_choice(name: str, value: object, choices: Sequence[str]) -> str:
+    """Return `value`, if it is one of `choices`."""
+    if isinstance(value, str) and value in choices:
+        return value
+    raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
