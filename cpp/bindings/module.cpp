@@ -1,0 +1,7 @@
+#include "bindings/bindings.hpp"
+
+PYBIND11_MODULE(STRUCTSVM_MODULE, module) {
+  using namespace structsvm::bindings;
+  bind_kernels(module);
+  bind_solvers(module);
+}

@@ -1,0 +1,141 @@
+// One vector register as a C++ type, for the few loops that Eigen's expressions cannot fuse.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <cstring>
+#include <limits>
+#include <type_traits>
+
+#include "support/types.hpp"
+
+namespace structsvm::simd {
+
+#if defined(__AVX512F__)
+constexpr int kBytes = 64;
+constexpr int kRegisters = 32;
+#elif defined(__AVX2__)
+constexpr int kBytes = 32;
+constexpr int kRegisters = 16;
+#else
+constexpr int kBytes = 16;
+constexpr int kRegisters = 16;
+#endif
+
+template <class T>
+struct Register {
+  using Word = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+  using Pack [[gnu::vector_size(kBytes)]] = T;
+  using Bits [[gnu::vector_size(kBytes)]] = Word;
+};
+
+template <class T>
+using Pack = typename Register<T>::Pack;
+template <class T>
+using Bits = typename Register<T>::Bits;
+template <class T>
+constexpr Index kLanes = kBytes / sizeof(T);
+
+template <class To, class From>
+To bit_cast(const From& from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  std::memcpy(&to, &from, sizeof to);
+  return to;
+}
+
+template <class T>
+Pack<T> load(const T* source) {
+  Pack<T> pack;
+  std::memcpy(&pack, source, sizeof pack);
+  return pack;
+}
+
+template <class T>
+void store(T* target, Pack<T> pack) {
+  std::memcpy(target, &pack, sizeof pack);
+}
+
+template <class T>
+Pack<T> broadcast(T value) {
+  return value - Pack<T>{};
+}
+
+template <class P>
+P max(P a, P b) {
+  return a > b ? a : b;
+}
+
+template <class P>
+P min(P a, P b) {
+  return a < b ? a : b;
+}
+
+template <class T>
+Eigen::Array<T, kLanes<T>, 1> lanes(Pack<T> pack) {
+  Eigen::Array<T, kLanes<T>, 1> values;
+  store(values.data(), pack);
+  return values;
+}
+
+// The Taylor coefficients of 2^x, enough of them for full precision on [-1/2, 1/2].
+template <class T>
+constexpr auto exp2_series() {
+  std::array<T, sizeof(T) == 4 ? 7 : 13> series{};
+  double term = 1;
+  for (std::size_t k = 0; k < series.size(); ++k) {
+    series[k] = static_cast<T>(term);
+    term *= 0.693147180559945309417 / static_cast<double>(k + 1);
+  }
+  return series;
+}
+
+// 2^min(x, 0). It bottoms out far above the subnormal numbers, which are slow to multiply.
+template <class T>
+Pack<T> exp2_negative(Pack<T> x) {
+  constexpr int kMantissa = std::numeric_limits<T>::digits - 1;
+  constexpr T kFloor = T{std::numeric_limits<T>::min_exponent} / 2;
+  constexpr T kRounder = T{1.5} * static_cast<T>(std::uint64_t{1} << kMantissa);
+  constexpr auto kSeries = exp2_series<T>();
+
+  x = min(max(x, broadcast(kFloor)), Pack<T>{});
+  const Pack<T> shifted = x + kRounder;  // its low bits now hold round(x)
+  const Pack<T> fraction = x - (shifted - kRounder);
+  Pack<T> power = broadcast(kSeries.back());
+#pragma GCC unroll 16
+  for (std::size_t k = 2; k <= kSeries.size(); ++k) {
+    power = power * fraction + kSeries[kSeries.size() - k];
+  }
+  return bit_cast<Pack<T>>(bit_cast<Bits<T>>(power) + (bit_cast<Bits<T>>(shifted) << kMantissa));
+}
+
+// The position of the largest of a stream of non-negative scores. Each score carries its position
+// in its lowest bits, so the search costs one maximum per register.
+template <class T>
+class ArgMax {
+ public:
+  static constexpr Index kCapacity = 4096;
+
+  ArgMax() {
+    for (Word lane = 0; lane < kLanes<T>; ++lane) position_[lane] = lane;
+  }
+
+  void push(Pack<T> scores) {
+    best_ = max(best_, bit_cast<Pack<T>>((bit_cast<Bits<T>>(scores) & ~kMask) | position_));
+    position_ += Word{kLanes<T>};
+  }
+
+  std::pair<Index, T> result() const {
+    const auto bits = bit_cast<Word>(lanes<T>(best_).maxCoeff());
+    return {static_cast<Index>(bits & kMask), bit_cast<T>(bits & ~kMask)};
+  }
+
+ private:
+  using Word = typename Register<T>::Word;
+  static constexpr Word kMask = kCapacity - 1;
+
+  Pack<T> best_{};
+  Bits<T> position_{};
+};
+
+}  // namespace structsvm::simd

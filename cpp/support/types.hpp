@@ -1,0 +1,57 @@
+#pragma once
+
+#include <Eigen/Core>
+
+#include <limits>
+#include <numeric>
+#include <stdexcept>
+#include <vector>
+
+namespace structsvm {
+
+using Eigen::Index;
+using Eigen::MatrixXd;
+using Eigen::VectorXd;
+
+template <class T>
+using Vector = Eigen::Matrix<T, Eigen::Dynamic, 1>;
+template <class T>
+using Matrix = Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic>;
+template <class T>
+using RowMatrix = Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+
+using Indices = std::vector<Index>;
+using Codes = Vector<Index>;
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+template <class Container>
+Index length(const Container& items) {
+  return static_cast<Index>(items.size());
+}
+
+inline Indices all_of(Index count) {
+  Indices indices(count);
+  std::iota(indices.begin(), indices.end(), Index{0});
+  return indices;
+}
+
+// values(indices), without the copy of the indices that Eigen 3.4's slicing makes.
+template <class Values>
+Vector<typename Values::Scalar> gather(const Values& values, const Indices& indices) {
+  Vector<typename Values::Scalar> picked(length(indices));
+  for (Index k = 0; k < length(indices); ++k) picked[k] = values[indices[k]];
+  return picked;
+}
+
+constexpr Index ceil_div(Index count, Index step) { return (count + step - 1) / step; }
+
+inline void require(bool condition, const char* message) {
+  if (!condition) throw std::invalid_argument(message);
+}
+
+inline bool all_below(const Codes& codes, Index bound, Index least = 0) {
+  return (codes.array() >= least && codes.array() < bound).all();
+}
+
+}  // namespace structsvm
