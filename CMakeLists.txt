@@ -44,6 +44,7 @@ foreach(set IN LISTS STRUCTSVM_INSTRUCTION_SETS)
     cpp/bindings/module.cpp
     cpp/bindings/kernels.cpp
     cpp/bindings/solvers.cpp
+    cpp/bindings/structured.cpp
   )
   target_include_directories(_core_${set} PRIVATE cpp)
   target_link_libraries(_core_${set} PRIVATE Eigen3::Eigen Threads::Threads)

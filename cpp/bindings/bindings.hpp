@@ -27,5 +27,6 @@ auto run(const Work& work) {
 
 void bind_kernels(py::module_& module);
 void bind_solvers(py::module_& module);
+void bind_structured(py::module_& module);
 
 }  // namespace structsvm::bindings
