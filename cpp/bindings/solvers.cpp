@@ -1,5 +1,93 @@
+#include <pybind11/numpy.h>
+
 #include "bindings/bindings.hpp"
+#include "problems/msvm.hpp"
+#include "problems/svm_mtl.hpp"
+#include "problems/svm_plus.hpp"
+#include "solvers/functions.hpp"
 
 namespace structsvm::bindings {
-void bind_solvers(py::module_& /*module*/) {}
+namespace {
+
+// The fits of one problem, which Python reads as arrays with the fits along the last axis.
+struct Sweep {
+  Problem problem;
+  std::vector<Fit> fits;
+
+  template <class Read>
+  auto each(const Read& read) const {
+    Vector<decltype(read(Solution{}))> values(length(fits));
+    for (Index f = 0; f < length(fits); ++f) values[f] = read(fits[f].solution);
+    return values;
+  }
+
+  template <class Read>
+  py::array_t<double> stack(Index term, const Read& read) const {
+    require(term >= 0 && term < length(problem.terms), "there is no such term");
+    py::array_t<double> stacked;
+    for (Index f = 0; f < length(fits); ++f) {
+      const MatrixXd values = read(problem, term, fits[f]);
+      if (f == 0) stacked = py::array_t<double>({values.rows(), values.cols(), length(fits)});
+      auto entries = stacked.mutable_unchecked<3>();
+      for (Index i = 0; i < values.rows(); ++i) {
+        for (Index o = 0; o < values.cols(); ++o) entries(i, o, f) = values(i, o);
+      }
+    }
+    return stacked;
+  }
+};
+
+Method method_named(const std::string& name) {
+  if (name == "coordinate") return Method::coordinate;
+  if (name == "active_set") return Method::active_set;
+  require(name == "auto", "there is no such solver");
+  return Method::automatic;
+}
+
+Sweep solve_grid(const Problem& problem, const std::vector<std::pair<double, double>>& penalties,
+                 double tolerance, const std::string& solver, const Sweep* start) {
+  std::vector<Penalties> grid;
+  grid.reserve(penalties.size());
+  for (const auto& [C, correction] : penalties) grid.push_back({C, correction});
+  const Settings settings{tolerance, method_named(solver)};
+  const std::vector<Fit> none;
+  return run([&](Team& team) {
+    return Sweep{problem,
+                 sweep(problem, grid, start != nullptr ? start->fits : none, settings, team)};
+  });
+}
+
+}  // namespace
+
+void bind_solvers(py::module_& module) {
+  py::classh<Margins>(module, "Margins", py::module_local())
+      .def(py::init<VectorXd, VectorXd, std::optional<double>>(), "y"_a, "weights"_a, "epsilon"_a);
+
+  py::classh<Problem>(module, "Problem", py::module_local())
+      .def_readonly("row", &Problem::row)
+      .def_readonly("channel", &Problem::channel)
+      .def("solve", solve_grid, "penalties"_a, "tol"_a, "solver"_a, "start"_a = nullptr);
+
+  py::classh<Sweep>(module, "Sweep", py::module_local())
+      .def("coefficients", [](const Sweep& s, Index term) { return s.stack(term, coefficients); })
+      .def("intercepts", [](const Sweep& s, Index term) { return s.stack(term, intercepts); })
+      .def("objectives",
+           [](const Sweep& s) { return s.each([](const auto& x) { return x.certificate.objective; }); })
+      .def("gaps",
+           [](const Sweep& s) { return s.each([](const auto& x) { return x.certificate.gap; }); })
+      .def("coordinate_steps",
+           [](const Sweep& s) { return s.each([](const auto& x) { return x.coordinate_steps; }); })
+      .def("active_set_steps",
+           [](const Sweep& s) { return s.each([](const auto& x) { return x.active_set_steps; }); });
+
+  module.def("svm", svm, "gram"_a, "margins"_a);
+  module.def("svm_mtl", svm_mtl, "gram"_a, "correction"_a, "groups"_a, "margins"_a,
+             "free_intercepts"_a);
+  module.def("svm_plus", svm_plus, "gram"_a, "correction"_a, "groups"_a, "margins"_a);
+  module.def("msvm", msvm, "gram"_a, "y"_a, "weights"_a, "cost"_a);
+  module.def("contrasts", contrasts, "k"_a);
+  module.def("set_knob", [](const std::string& k, double v) { knobs()[k] = v; ++knob_epoch(); });
+  module.def("clear_knobs", [] { knobs().clear(); ++knob_epoch(); });
+}
+
 }  // namespace structsvm::bindings

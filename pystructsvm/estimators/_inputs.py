@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
+import numpy as np
+
 from .._arrays import Codes, Floats
 from .._checks import check_choice, check_number
 from ..kernels import Kernel
@@ -38,6 +40,9 @@ class Sample:
     groups: Codes | None = None
     n_groups: int = 1
     z: Floats | None = None
+
+    def group_codes(self) -> Codes:
+        return np.zeros(len(self.y), np.int64) if self.groups is None else self.groups
 
     def take(self, rows: Codes) -> Self:
         """The sample of the given rows."""

@@ -1,0 +1,204 @@
+// The primal point that a dual point stands for, its objective, and the gap between the two.
+//
+// With slopes h = H a + p + A' intercepts, the primal objective is
+//
+//     1/2 a'Ha - sum_j min(lower_j h_j, upper_j h_j),
+//
+// and if A a = 0 it exceeds the dual's by  sum_j a_j h_j - min(lower_j h_j, upper_j h_j).
+// That sum has no negative term, so a small gap is not lost to cancellation.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include "solvers/dual.hpp"
+
+namespace structsvm {
+
+struct Certificate {
+  VectorXd intercepts;
+  // The primal point is the dual's coefficients times this. With a large C, widening every margin
+  // by a hair is far cheaper than paying for the margins that are missed by a hair.
+  double inflation = 1;
+  double objective = kInfinity;
+  double gap = 1;  // relative to the objective
+};
+
+// Variable j's share of the gap. With no upper bound, a negative slope is the caller's to mend.
+inline double gap_share(const Dual& dual, Index j, double value, double slope) {
+  if (slope >= 0) return (value - dual.lower[j]) * slope;
+  return dual.upper[j] < kInfinity ? (value - dual.upper[j]) * slope : 0;
+}
+
+// The least relative inflation that carries variable j's row out to its margin, if any does.
+inline double shortfall(const Dual& dual, Index j, double value, double slope) {
+  const bool curable = slope < 0 && value < dual.upper[j] && slope > dual.linear[j];
+  return curable ? -slope / (slope - dual.linear[j]) : 0;
+}
+
+// What is left of A a that rounding can account for.
+inline double residual_tolerance(const Dual& dual, const VectorXd& a) {
+  return 1e-14 * a.lpNorm<1>() + 1e-16 * dual.typical_bound();
+}
+
+namespace detail {
+
+// The primal objective as a function of one intercept: convex and piecewise linear.
+class InterceptLine {
+ public:
+  void add(double coefficient, double slope, double lower, double upper) {
+    const double crossing = -slope / coefficient;
+    if (upper == kInfinity) {
+      derivative_ -= lower * coefficient;
+      if (coefficient > 0) floor_ = std::max(floor_, crossing);
+      if (coefficient < 0) ceiling_ = std::min(ceiling_, crossing);
+    } else if (upper > lower) {
+      derivative_ -= (coefficient > 0 ? upper : lower) * coefficient;
+      kinks_.push_back({crossing, (upper - lower) * std::abs(coefficient)});
+      total_ += kinks_.back().jump;
+    }
+  }
+
+  // The middle of the interval of minimisers, or its end if it has only one.
+  double best_shift() {
+    const double rounding = 1e-12 * total_;
+    double low = first_reaching(-derivative_ - rounding);
+    double high = first_reaching(-derivative_ + rounding);
+    if (total_ == 0 && derivative_ == 0) high = kInfinity;
+    if (floor_ > ceiling_) return 0;
+    low = std::clamp(low, floor_, ceiling_);
+    high = std::clamp(high, floor_, ceiling_);
+    if (std::isfinite(low)) return std::isfinite(high) ? (low + high) / 2 : low;
+    return std::isfinite(high) ? high : 0;
+  }
+
+ private:
+  struct Kink {
+    double at, jump;
+  };
+
+  // The first kink at which the jumps so far add up to `level`, by quickselect.
+  double first_reaching(double level) {
+    if (level <= 0) return -kInfinity;
+    double found = kInfinity;
+    auto begin = kinks_.begin(), end = kinks_.end();
+    while (begin != end) {
+      const auto middle = begin + (end - begin) / 2;
+      std::nth_element(begin, middle, end, [](Kink a, Kink b) { return a.at < b.at; });
+      double sum = 0;
+      for (auto kink = begin; kink <= middle; ++kink) sum += kink->jump;
+      if (sum >= level) {
+        found = middle->at;
+        end = middle;
+      } else {
+        level -= sum;
+        begin = middle + 1;
+      }
+    }
+    return found;
+  }
+
+  std::vector<Kink> kinks_;
+  double derivative_ = 0;  // left of every kink
+  double total_ = 0, floor_ = -kInfinity, ceiling_ = kInfinity;
+};
+
+// Moves each intercept to its best value. Later terms go first: theirs are the intercepts that can
+// lift every slope that has no upper bound to zero, which makes the primal point feasible.
+inline void settle_intercepts(const Dual& dual, VectorXd& intercepts, VectorXd& slopes) {
+  std::vector<std::vector<std::pair<Index, double>>> members(dual.equalities());
+  for (Index j = 0; j < dual.size(); ++j) {
+    dual.for_each_equality(j, [&](Index e, double value) { members[e].emplace_back(j, value); });
+  }
+  for (Index e = dual.equalities() - 1; e >= 0; --e) {
+    InterceptLine line;
+    for (const auto& [j, value] : members[e]) {
+      line.add(value, slopes[j], dual.lower[j], dual.upper[j]);
+    }
+    const double shift = line.best_shift();
+    intercepts[e] += shift;
+    for (const auto& [j, value] : members[e]) slopes[j] += shift * value;
+  }
+}
+
+}  // namespace detail
+
+// `point.gradient` must be exact, except where the slope is positive and a_j = lower_j = 0.
+inline Certificate certify(const Dual& dual, const Iterate& point) {
+  const VectorXd& a = point.a;
+  Certificate result{point.multipliers};
+  VectorXd slopes(dual.size());
+  for (Index j = 0; j < dual.size(); ++j) slopes[j] = dual.slope(j, point);
+  detail::settle_intercepts(dual, result.intercepts, slopes);
+
+  const double norm = std::max(0.0, a.dot(point.gradient - dual.linear));
+  const auto measure = [&](double excess) {
+    double gap = excess * excess * norm / 2, loss = 0;
+    for (Index j = 0; j < dual.size(); ++j) {
+      const double slope = slopes[j] + excess * (slopes[j] - dual.linear[j]);
+      gap += gap_share(dual, j, a[j], slope);
+      loss += gap_share(dual, j, 0, slope);
+    }
+    return std::pair{(1 + excess) * (1 + excess) * norm / 2 + loss, gap};
+  };
+  auto [objective, gap] = measure(0);
+
+  // Only where no margin is a hard constraint, and only if it matters.
+  if (gap > 1e-12 * objective && dual.upper.allFinite()) {
+    double excess = 0;
+    for (Index j = 0; j < dual.size(); ++j) {
+      excess = std::max(excess, shortfall(dual, j, a[j], slopes[j]));
+    }
+    excess += 1e-14;
+    if (const auto inflated = measure(excess); excess < 0.01 && inflated.first < objective) {
+      std::tie(objective, gap) = inflated;
+      result.inflation += excess;
+      result.intercepts *= result.inflation;
+    }
+  }
+
+  // An infeasible point proves nothing; a = 0 still proves that the optimum is not negative.
+  const bool feasible =
+      dual.residual(a).lpNorm<Eigen::Infinity>() <= 1e3 * residual_tolerance(dual, a);
+  result.objective = objective;
+  if (objective <= 0) result.gap = 0;
+  if (objective > 0 && feasible) result.gap = std::min(1.0, gap / objective);
+  return result;
+}
+
+// Moves `a` as little as it easily can until A a = 0: free variables if they suffice, then those
+// whose slope is nearest to zero. The gradient is left as it was.
+inline void restore_feasibility(const Dual& dual, Iterate& point) {
+  VectorXd& a = point.a;
+  VectorXd residual = dual.residual(a);
+  const double tolerance = residual_tolerance(dual, a);
+  const auto relax = [&](const Indices& variables) {
+    for (int pass = 0; pass < 200; ++pass) {
+      if (residual.lpNorm<Eigen::Infinity>() <= tolerance) return true;
+      for (const Index j : variables) {
+        double norm = 0;
+        dual.for_each_equality(j, [&](Index, double value) { norm += value * value; });
+        const double step = -dual.pull(j, residual) / norm;
+        if (!(std::abs(step) > tolerance / 16)) continue;
+        const double value = std::clamp(a[j] + step, dual.lower[j], dual.upper[j]);
+        dual.push(j, value - a[j], residual);
+        a[j] = value;
+      }
+    }
+    return false;
+  };
+
+  Indices variables;
+  for (Index j = 0; j < dual.size(); ++j) {
+    if (dual.is_free(j, a[j])) variables.push_back(j);
+  }
+  if (relax(variables)) return;
+  VectorXd cost(dual.size());
+  for (Index j = 0; j < dual.size(); ++j) cost[j] = std::abs(dual.slope(j, point));
+  variables = all_of(dual.size());
+  std::stable_sort(variables.begin(), variables.end(),
+                   [&](Index i, Index j) { return cost[i] < cost[j]; });
+  relax(variables);
+}
+
+}  // namespace structsvm

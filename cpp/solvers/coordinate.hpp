@@ -1,0 +1,204 @@
+// Dual coordinate descent by working sets, with shrinking (Joachims, 1999).
+//
+// Each round improves a few hundred variables by pair steps, then updates the gradient with one
+// product. Kernels are evaluated in single precision where that is safe; the iterate is always in
+// double precision, and so is the gradient from which the gap is certified.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <optional>
+
+#include "solvers/certificate.hpp"
+#include "solvers/pair_steps.hpp"
+#include "solvers/working_set.hpp"
+
+namespace structsvm {
+
+class CoordinateSolver {
+ public:
+  struct Progress {
+    Index steps = 0, free = 0;
+    double gap = 1;  // a relative estimate, which leaves out the shrunk variables
+    double violation = 0;
+  };
+  using Handover = std::function<bool(const Progress&)>;
+
+  // `point` must have an exact gradient.
+  CoordinateSolver(const Dual& dual, Iterate& point)
+      : dual_(dual),
+        point_(point),
+        weights_(knob("S", 1) * dual.stiffness()),
+        scale_(dual.augmented_diagonal(weights_).cwiseSqrt().cwiseInverse()),
+        active_(all_of(dual.size())),
+        step_limit_(20'000'000 + 2000 * dual.size()) {}
+
+  // Stops at a certified gap of `tolerance`, or when it can do no better. Returns nothing if
+  // `handover` asked it to stop; the gradient is then stale.
+  std::optional<Certificate> solve(double tolerance, const Handover& handover) {
+    bool single = dual_.single_precision_error() < 1e-3;
+    double target = 0.9 * tolerance, previous_gap = kInfinity;
+    for (int setbacks = 0;; target /= 2) {
+      if (!(single ? descend<float>(target, handover) : descend<double>(target, handover))) {
+        return std::nullopt;
+      }
+      Certificate certificate = verify();
+      if (certificate.gap > previous_gap / 2) {
+        single = false;
+        ++setbacks;
+      }
+      if (certificate.gap <= tolerance || progress_.steps >= step_limit_ || setbacks > 12) {
+        return certificate;
+      }
+      previous_gap = certificate.gap;
+    }
+  }
+
+  Index steps() const { return progress_.steps; }
+
+ private:
+  // Returns false on a handover.
+  template <class T>
+  bool descend(double target, const Handover& handover) {
+    const Index capacity = (Index)knob("Q", 512);
+    PairSteps<T> pair_steps(dual_, weights_, scale_);
+    WorkingSet working_set(dual_, capacity);
+    residual_ = dual_.residual(point_.a);
+    dual_objective_ = -point_.a.dot(point_.gradient + dual_.linear) / 2;
+    for (bool stalled = false;;) {
+      dual_.team().poll();
+      survey();
+      if (knob("TRACE", 0)) printf("steps %ld active %ld free %ld gap %.2e viol %.2e D %.8g res %.1e\n", progress_.steps, length(active_), progress_.free, progress_.gap, progress_.violation, dual_objective_, residual_.lpNorm<Eigen::Infinity>());
+      if (progress_.gap <= target || stalled || progress_.steps >= step_limit_) {
+        if (length(active_) == dual_.size()) return true;
+        unshrink<T>();
+        stalled = false;
+        continue;
+      }
+      if (handover && handover(progress_)) return false;
+      shrink();
+
+      const Indices variables = working_set.choose(active_, slopes_, point_.a);
+      const bool complete = length(variables) < capacity || length(variables) == length(active_);
+      const double reduction = std::max(complete ? knob("R1", 0.01) : knob("R2", 0.1), std::min(0.5, 0.5 * target / progress_.gap));
+      const VectorXd before = gather(point_.a, variables);
+      const Index steps = variables.empty() ? 0 : pair_steps.run(variables, reduction * progress_.violation,
+                                         (Index)knob("LIM", 8) * length(variables) + 1000, point_, residual_);
+      update_gradient<T>(variables, gather(point_.a, variables) - before);
+      // A round costs as much as this many steps even if it takes none.
+      progress_.steps += std::max<Index>(steps, 64);
+      stalled = steps == 0 || progress_.violation < 1e-15 * dual_.typical_margin() * scale_.minCoeff();
+    }
+  }
+
+  // Measures the slopes of the active variables, the worst violation and the gap.
+  void survey() {
+    const VectorXd& a = point_.a;
+    slopes_.resize(length(active_));
+    double gap = 0, worst = 0, excess = 0, lift = 0, unbounded_mass = 0;
+    progress_.free = 0;
+    for (Index k = 0; k < length(active_); ++k) {
+      const Index j = active_[k];
+      const double slope = slopes_[k] = dual_.slope(j, point_);
+      if (slope >= 0 && a[j] == dual_.lower[j]) continue;
+      gap += gap_share(dual_, j, a[j], slope);
+      worst = std::max(worst, scale_[j] * dual_.violation(j, a[j], slope));
+      excess = std::max(excess, shortfall(dual_, j, a[j], slope));
+      progress_.free += dual_.is_free(j, a[j]) ? 1 : 0;
+      if (dual_.upper[j] == kInfinity) {
+        lift = std::max(lift, -slope);
+        unbounded_mass += a[j] - dual_.lower[j];
+      }
+    }
+    gap += lift * unbounded_mass;
+    const double objective = std::max(0.0, dual_objective_ - point_.multipliers.dot(residual_));
+    if (unbounded_mass == 0 && excess < 0.01) {
+      double inflated = excess * excess * objective;
+      for (Index k = 0; k < length(active_); ++k) {
+        const Index j = active_[k];
+        inflated += gap_share(dual_, j, a[j], slopes_[k] + excess * (slopes_[k] - dual_.linear[j]));
+      }
+      gap = std::min(gap, inflated);
+    }
+    for (Index k = 0; k < length(active_); ++k) slopes_[k] *= scale_[active_[k]];
+    progress_.violation = worst;
+    progress_.gap = gap > 0 ? gap / (objective + gap) : 0;
+  }
+
+  // Sets aside the variables that are held at a bound by more than anything is violated.
+  void shrink() {
+    const double hold = -knob("K", 1) * progress_.violation;
+    const bool whole = length(active_) == dual_.size();
+    Index kept = 0;
+    for (Index k = 0; k < length(active_); ++k) {
+      const Index j = active_[k];
+      if (dual_.violation(j, point_.a[j], slopes_[k]) < hold) continue;
+      active_[kept] = j;
+      slopes_[kept++] = slopes_[k];
+    }
+    active_.resize(kept);
+    if (whole && kept < dual_.size()) last_whole_ = point_;
+  }
+
+  template <class T>
+  void unshrink() {
+    const Indices all = all_of(dual_.size());
+    Indices shrunk;
+    std::set_difference(all.begin(), all.end(), active_.begin(), active_.end(),
+                        std::back_inserter(shrunk));
+    for (const Index j : shrunk) point_.gradient[j] = last_whole_.gradient[j];
+    dual_.add_product<T>(shrunk, all, point_.a - last_whole_.a, point_.gradient);
+    active_ = all;
+  }
+
+  template <class T>
+  void update_gradient(const Indices& variables, const VectorXd& steps) {
+    dual_objective_ -= steps.dot(gather(point_.gradient, variables)) / 2;
+    dual_.add_product<T>(active_, variables, steps, point_.gradient);
+    dual_objective_ -= steps.dot(gather(point_.gradient, variables)) / 2;
+    if (std::is_same_v<T, float>) travelled_ += steps.lpNorm<1>();
+  }
+
+  // A row well outside its margin adds nothing to either objective, whatever its exact slope. So
+  // the gradient is recomputed only where rounding could have hidden something.
+  Certificate verify() {
+    const VectorXd before = point_.a;
+    restore_feasibility(dual_, point_);
+    repaired_ += (point_.a - before).lpNorm<1>();
+    const double rounding = travelled_ > 0 ? travelled_ * dual_.single_precision_error() : 0;
+    const double doubt = dual_.largest_diagonal() * (rounding + repaired_);
+
+    Indices unchecked = all_of(dual_.size()), doubtful;
+    double margin = doubt + 1e-3 * dual_.typical_margin();
+    Certificate certificate{point_.multipliers};
+    for (bool first = true;; first = false) {
+      const auto safe = [&](Index j) {
+        const double slope = point_.gradient[j] + dual_.pull(j, point_.multipliers);
+        return point_.a[j] == 0 && dual_.lower[j] == 0 && slope > margin;
+      };
+      const auto boundary = std::stable_partition(unchecked.begin(), unchecked.end(), safe);
+      doubtful.assign(boundary, unchecked.end());
+      unchecked.erase(boundary, unchecked.end());
+      if (!first && doubtful.empty()) return certificate;
+      dual_.refresh(doubtful, point_);
+      certificate = certify(dual_, point_);
+      point_.multipliers = certificate.intercepts / certificate.inflation;
+      margin = doubt;
+      if (knob("TRACE", 0)) printf("verify %ld gap %.2e doubt %.1e\n", length(doubtful), certificate.gap, doubt);
+    }
+  }
+
+  const Dual& dual_;
+  Iterate& point_;
+  VectorXd weights_, scale_;
+  Indices active_;
+  Index step_limit_;
+  Iterate last_whole_;  // the last point at which no variable was shrunk
+  VectorXd slopes_, residual_;
+  Progress progress_;
+  double dual_objective_ = 0;
+  double travelled_ = 0, repaired_ = 0;  // how far `a` has moved without an exact gradient update
+};
+
+}  // namespace structsvm

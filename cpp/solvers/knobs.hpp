@@ -1,0 +1,8 @@
+// Temporary: tuning constants that an experiment can set.
+#pragma once
+#include <cstdio>
+#include <map>
+#include <string>
+inline std::map<std::string, double>& knobs() { static std::map<std::string, double> m; return m; }
+inline int& knob_epoch() { static int e = 1; return e; }
+#define knob(name, fallback) ([]() -> double { static int seen = 0; static double v = fallback; if (seen != knob_epoch()) { auto i = knobs().find(name); v = i == knobs().end() ? (fallback) : i->second; seen = knob_epoch(); } return v; }())

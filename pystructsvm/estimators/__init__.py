@@ -1,0 +1,39 @@
+"""Arrays in, arrays out: the only callers of the core."""
+
+from ._decisions import class_pairs, class_scores, classify, hinge_loss
+from ._fitting import fit_machine, grid_decisions
+from ._functions import Expansion, LinearFunction
+from ._grouped import kernels_by_group
+from ._inputs import Model, Options, Sample, Setting
+from ._machine import Machine
+from ._msvm import MSVMClassifier, labelled_cost
+from ._multi_task import MultiTaskSVMClassifier, MultiTaskSVMRegressor
+from ._svm import SVMClassifier, SVMRegressor
+from ._svm_plus import SVMPlusClassifier, SVMPlusRegressor
+from ._weights import class_weights
+
+__all__ = [
+    "Expansion",
+    "LinearFunction",
+    "MSVMClassifier",
+    "Machine",
+    "Model",
+    "MultiTaskSVMClassifier",
+    "MultiTaskSVMRegressor",
+    "Options",
+    "SVMClassifier",
+    "SVMPlusClassifier",
+    "SVMPlusRegressor",
+    "SVMRegressor",
+    "Sample",
+    "Setting",
+    "class_pairs",
+    "class_scores",
+    "class_weights",
+    "classify",
+    "fit_machine",
+    "grid_decisions",
+    "hinge_loss",
+    "kernels_by_group",
+    "labelled_cost",
+]

@@ -1,0 +1,147 @@
+"""What the scikit-learn estimators have in common."""
+
+from dataclasses import fields, replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from .._arrays import Codes, Floats
+from .._parallel import thread_budget
+from ..kernels import Kernel
+from ._decisions import class_scores, classify
+from ._fitting import fit_machine
+from ._inputs import Model, Options, Sample, Setting
+from ._machine import Machine
+from ._weights import ClassWeight, class_weights, row_weights
+
+
+class KernelEstimator(BaseEstimator):
+    """Validates arrays, fits a machine and keeps it."""
+
+    _model: ClassVar[Model]
+    tol: float
+    solver: str
+    n_jobs: int | None
+    machine_: Machine
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The parameters; if `deep`, with the kernels' own, such as `kernel__gamma`."""
+        params: dict[str, Any] = super().get_params(deep=False)
+        for name, value in list(params.items()):
+            if deep and isinstance(value, Kernel):
+                params |= {f"{name}__{f.name}": getattr(value, f.name) for f in fields(value)}
+        return params
+
+    def set_params(self, **params: Any) -> Self:
+        """Set parameters. Kernels are immutable, so `kernel__gamma=2` makes a new kernel."""
+        super().set_params(**{key: value for key, value in params.items() if "__" not in key})
+        for key, value in params.items():
+            name, _, field = key.partition("__")
+            if not field:
+                continue
+            if key not in self.get_params():
+                raise ValueError(
+                    f"Invalid parameter {key!r} for {self!r}. To set a kernel's parameter, "
+                    "give the estimator that kernel, such as kernel=RBF()."
+                )
+            setattr(self, name, replace(getattr(self, name), **{field: value}))
+        return self
+
+    def _setting(self) -> Setting:
+        raise NotImplementedError
+
+    def _target(self, y: NDArray[Any], weights: Floats) -> tuple[Floats | Codes, int, Floats]:
+        """The response as the machine reads it, the number of classes, and the final weights."""
+        raise NotImplementedError
+
+    def _sample(self, X: ArrayLike, y: ArrayLike, sample_weight: Any) -> tuple[Sample, Codes]:
+        """The rows that have weight, and their positions in X."""
+        clean = _is_clean(X, 2, "f") and _is_clean(y, 1, "fiub") and np.shape(X)[0] == np.size(y)
+        x, target = validate_data(self, X, y, skip_check_array=clean, dtype=np.float64, order="C")
+        x = np.ascontiguousarray(x, dtype=np.float64)
+        weights = row_weights(sample_weight, len(x))
+        kept = np.flatnonzero(weights)
+        if len(kept) < len(x):
+            x, target, weights = x[kept], target[kept], weights[kept]
+        return Sample(x, *self._target(target, weights)), kept
+
+    def _fit(self, sample: Sample, kept: Codes) -> Self:
+        options = Options(self.tol, self.solver)
+        with thread_budget(self.n_jobs):
+            return self._keep(fit_machine(self._model, sample, self._setting(), options), kept)
+
+    def _keep(self, machine: Machine, kept: Codes) -> Self:
+        self.machine_ = machine
+        self.objective_ = machine.objective
+        self.duality_gap_ = machine.duality_gap
+        self.intercept_ = machine.intercept
+        self.support_ = kept[machine.support]
+        return self
+
+    def _inputs(self, X: ArrayLike) -> Floats:
+        check_is_fitted(self, "machine_")
+        x = validate_data(
+            self, X, reset=False, skip_check_array=_is_clean(X, 2, "f"), dtype=np.float64
+        )
+        return np.ascontiguousarray(x, dtype=np.float64)
+
+    def _outputs(self, X: ArrayLike, groups: Codes | None = None) -> Floats:
+        x = self._inputs(X)
+        with thread_budget(self.n_jobs):
+            return self.machine_.decision(x, groups)
+
+
+class Classifier(ClassifierMixin, KernelEstimator):
+    class_weight: ClassWeight
+
+    def decision_function(self, X: ArrayLike) -> Floats:
+        """Shape (n,) for two classes, positive for `classes_[1]`; else a score for each class."""
+        return self._scores(self._outputs(X))
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """The predicted labels, of shape (n,)."""
+        return self._labels(self._outputs(X))
+
+    def _target(self, y: NDArray[Any], weights: Floats) -> tuple[Codes, int, Floats]:
+        if y.dtype.kind not in "iubU" and not (y.dtype.kind == "f" and (y == np.rint(y)).all()):
+            check_classification_targets(y)
+        self.classes_, codes = np.unique(y, return_inverse=True)
+        labels = self.classes_.tolist()
+        if len(labels) < 2:
+            raise ValueError(f"y has only one class, {labels[0]!r}; a classifier needs two.")
+        return codes, len(labels), class_weights(self.class_weight, labels, codes, weights)
+
+    def _scores(self, outputs: Floats) -> Floats:
+        k = len(self.classes_)
+        return outputs[:, -1] if k == 2 else class_scores(self._model, outputs, k)
+
+    def _labels(self, outputs: Floats) -> NDArray[Any]:
+        labels: NDArray[Any] = self.classes_[classify(self._model, outputs, len(self.classes_))]
+        return labels
+
+
+class Regressor(RegressorMixin, KernelEstimator):
+    def predict(self, X: ArrayLike) -> Floats:
+        """The predicted amounts, of shape (n,)."""
+        return self._outputs(X)[:, 0]
+
+    def _target(self, y: NDArray[Any], weights: Floats) -> tuple[Floats, int, Floats]:
+        amounts = np.asarray(y, dtype=np.float64)
+        if not np.isfinite(amounts).all():
+            raise ValueError("y has missing or infinite values.")
+        return amounts, 0, weights
+
+
+def _is_clean(values: object, ndim: int, kinds: str) -> bool:
+    """Whether scikit-learn's checks, which take longer than a small fit, would pass it as it is."""
+    return (
+        type(values) is np.ndarray
+        and values.ndim == ndim
+        and values.size > 0
+        and values.dtype.kind in kinds
+        and bool(np.isfinite(values).all())
+    )

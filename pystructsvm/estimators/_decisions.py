@@ -1,0 +1,74 @@
+"""From a machine's outputs to classes and losses. Outputs lie along the last axis."""
+
+import itertools
+from collections.abc import Sequence
+
+import numpy as np
+
+from .._arrays import Codes, Floats
+from ._inputs import Model
+
+Cost = Sequence[Sequence[float]] | Floats | None
+
+
+def class_pairs(n_classes: int) -> list[tuple[int, int]]:
+    """The pairs (i, j), i < j, of the one-against-one outputs. A positive output means j."""
+    return list(itertools.combinations(range(n_classes), 2))
+
+
+def class_scores(model: Model, decisions: Floats, n_classes: int) -> Floats:
+    """A score for each class, of which the largest wins.
+
+    One against one, it is the number of votes. The sum of the class's margins, squeezed to less
+    than half a vote, breaks ties.
+    """
+    if model == "msvm":
+        return decisions
+    if n_classes == 2:
+        return np.concatenate([-decisions, decisions], axis=-1)
+    lower, upper = np.eye(n_classes)[np.transpose(class_pairs(n_classes))]
+    margins = decisions @ (upper - lower)
+    votes = (decisions > 0) @ (upper - lower) + lower.sum(axis=0)
+    scores: Floats = votes + margins / (3 * (1 + np.abs(margins)))
+    return scores
+
+
+def classify(model: Model, decisions: Floats, n_classes: int) -> Codes:
+    """The predicted class codes. A tie goes to the first of the tied classes."""
+    if model != "msvm" and n_classes == 2:
+        return (decisions[..., 0] > 0).astype(np.int64)
+    scores = class_scores(model, decisions, n_classes)
+    # Under a heavy penalty the multicategory functions tie exactly, and rounding must not decide.
+    winners: Codes = np.argmax(scores >= scores.max(axis=-1, keepdims=True) - 1e-10, axis=-1)
+    return winners
+
+
+def hinge_loss(
+    model: Model, decisions: Floats, y: Codes, n_classes: int, cost: Cost = None
+) -> Floats:
+    """Each row's hinge loss; one against one, its mean over the pairs that have the row's class."""
+    if model == "msvm":
+        losses = cost_matrix(cost, n_classes)[y] * np.maximum(decisions + 1 / (n_classes - 1), 0)
+    else:
+        lower, upper = np.transpose(class_pairs(n_classes))
+        signs = (y[:, None] == upper).astype(np.float64) - (y[:, None] == lower)
+        losses = np.maximum(np.abs(signs) - signs * decisions, 0) / (n_classes - 1)
+    total: Floats = losses.sum(axis=-1)
+    return total
+
+
+def cost_matrix(cost: Cost, n_classes: int) -> Floats:
+    """The checked costs [true, predicted]. None costs 1 for every mistake."""
+    if cost is None:
+        return 1 - np.eye(n_classes)
+    matrix = np.asarray(cost, dtype=np.float64)
+    if matrix.shape != (n_classes, n_classes):
+        raise ValueError(
+            f"cost must be a {n_classes} by {n_classes} matrix [true class, predicted class], "
+            f"not of shape {matrix.shape}. The multicategory SVM's penalty is lam."
+        )
+    if not np.isfinite(matrix).all() or (matrix < 0).any() or matrix.diagonal().any():
+        raise ValueError("cost must be finite and not negative, with zeros on its diagonal.")
+    if not matrix.any():
+        raise ValueError("cost is all zeros, so there is nothing to learn.")
+    return matrix

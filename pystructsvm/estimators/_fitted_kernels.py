@@ -1,0 +1,59 @@
+"""From a kernel's description to the core's kernel matrix."""
+
+from .. import _core as core
+from .._arrays import Floats
+from ..kernels import RBF, Anova, Kernel, Linear, Polynomial, Spline
+from ._anova import FittedAnova, learn_anova
+
+
+def learn_kernel(kernel: Kernel, x: Floats, weights: Floats) -> Kernel:
+    """The kernel with everything that it takes from the training rows filled in."""
+    if not isinstance(kernel, Kernel):
+        raise TypeError(
+            "A kernel must be an object such as Linear(), Polynomial(), RBF() or Spline(), "
+            f"not {kernel!r}."
+        )
+    if isinstance(kernel, Spline | Anova):
+        return learn_anova(kernel, x, weights)
+    if not isinstance(kernel, RBF | Polynomial):
+        return kernel
+    if any(isinstance(value, tuple) for value in vars(kernel).values()):
+        raise ValueError(
+            f"{kernel!r} lists several values. The formula functions tune lists; "
+            "an estimator takes one value of each."
+        )
+    if kernel.gamma is not None:
+        return kernel
+    if isinstance(kernel, Polynomial):
+        return Polynomial(kernel.degree, _default_gamma(x, weights), kernel.coef0)
+    if kernel.width is None:
+        return RBF(gamma=_default_gamma(x, weights))
+    return RBF(gamma=0.5 / number(kernel.width) ** 2)
+
+
+def kernel_matrix(kernel: Kernel, x: Floats, new_x: Floats | None = None) -> core.Gram:
+    """A learnt kernel's matrix, with a column for each row of `x` and a row for each of `new_x`."""
+    if isinstance(kernel, RBF):
+        return core.gaussian_gram(number(kernel.gamma), x, new_x)
+    if isinstance(kernel, Polynomial):
+        degree = int(number(kernel.degree))
+        return core.polynomial_gram(number(kernel.gamma), number(kernel.coef0), degree, x, new_x)
+    if isinstance(kernel, Linear):
+        return core.LinearGram(x) if new_x is None else core.polynomial_gram(1, 0, 1, x, new_x)
+    assert isinstance(kernel, FittedAnova)
+    return kernel.gram(x, new_x)
+
+
+def number(parameter: object) -> float:
+    """A learnt kernel's parameter, which is no longer a list or missing."""
+    assert isinstance(parameter, int | float)
+    return parameter
+
+
+def _default_gamma(x: Floats, weights: Floats) -> float:
+    shares = weights / weights.sum()
+    deviations = x - x[0]  # exactly zero in a constant column, however far from the origin
+    deviations -= shares @ deviations
+    deviations *= deviations
+    variance = float((shares @ deviations).sum())
+    return 1 / variance if variance > 0 else 1.0

@@ -1,0 +1,125 @@
+"""Fits one machine, or a whole grid of them on shared distances with warm starts."""
+
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import TypeVar
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+
+from .._arrays import Floats
+from .._parallel import parallel_map
+from ..kernels import RBF, Kernel
+from ._assembly import assemble
+from ._decisions import class_pairs
+from ._fitted_kernels import learn_kernel, number
+from ._inputs import Model, Options, Sample, Setting
+from ._machine import Machine
+from ._subproblem import Subproblem
+
+Result = TypeVar("Result")
+
+
+def fit_machine(model: Model, sample: Sample, setting: Setting, options: Options) -> Machine:
+    """Fit a model at one setting. More than two classes go one against one, except in "msvm"."""
+    sample = _as_read_by(model, sample)
+    (learnt,) = learn_settings(model, sample, [setting])
+    solved = _each_subproblem(model, sample, 1, lambda part: part.solve([learnt], options))
+    machine = assemble(model, sample, learnt, solved, options)
+    warn_unless_converged(machine.duality_gap, options)
+    return machine
+
+
+def grid_decisions(
+    model: Model, sample: Sample, settings: Sequence[Setting], held_out: Sample, options: Options
+) -> Floats:
+    """Fit every setting, and return their outputs on `held_out`, of shape (settings, n, outputs)."""
+    sample = _as_read_by(model, sample)
+    learnt = learn_settings(model, sample, settings)
+    sweeps = _sweeps(learnt)
+
+    def decide(part: Subproblem) -> tuple[Floats, float]:
+        outputs = sample.n_classes if model == "msvm" else 1
+        decisions, gap = np.empty((len(settings), len(held_out.x), outputs)), 0.0
+        for sweep in sweeps:
+            solved = part.solve([learnt[index] for index in sweep], options)
+            machine = assemble(model, sample, learnt[sweep[0]], [solved], options)
+            values = machine.decision(held_out.x, held_out.group_codes(), held_out.z)
+            decisions[sweep] = values.reshape(len(values), outputs, len(sweep)).transpose(2, 0, 1)
+            gap = max(gap, machine.duality_gap)
+        return decisions, gap
+
+    decisions, gaps = zip(*_each_subproblem(model, sample, len(settings), decide), strict=True)
+    warn_unless_converged(max(gaps), options)
+    return np.concatenate(decisions, axis=2)
+
+
+def warn_unless_converged(gap: float, options: Options) -> None:
+    if not gap <= options.tol:
+        warnings.warn(
+            f"The solver stopped at a relative duality gap of {gap:.1e}, above tol={options.tol:g}. "
+            "Unscaled inputs or an extreme penalty are the usual causes.",
+            ConvergenceWarning,
+            stacklevel=3,
+        )
+
+
+def learn_settings(model: Model, sample: Sample, settings: Sequence[Setting]) -> list[Setting]:
+    """The settings with learnt kernels, and a correcting kernel for each group or none at all."""
+    z = sample.x if sample.z is None else sample.z
+    on_x = cache(lambda kernel: learn_kernel(kernel, sample.x, sample.weights))
+    on_z = cache(lambda kernel: learn_kernel(kernel, z, sample.weights))
+
+    @cache
+    def by_group(correction: Kernel | tuple[Kernel, ...] | None) -> tuple[Kernel, ...] | None:
+        if model in ("svm", "msvm"):
+            return None
+        if isinstance(correction, tuple):
+            return tuple(map(on_z, correction))
+        return (on_z(correction),) * sample.n_groups
+
+    return [
+        replace(setting, kernel=on_x(setting.kernel), correction=by_group(setting.correction))
+        for setting in settings
+    ]
+
+
+def _as_read_by(model: Model, sample: Sample) -> Sample:
+    if model in ("svm", "msvm") and (sample.groups is not None or sample.z is not None):
+        return replace(sample, groups=None, n_groups=1, z=None)
+    return sample
+
+
+def _each_subproblem(
+    model: Model, sample: Sample, fits: int, work: Callable[[Subproblem], Result]
+) -> list[Result]:
+    def run(pair: tuple[int, int] | None) -> Result:
+        return work(Subproblem(model, sample, pair, fits))
+
+    if model == "msvm" or not sample.n_classes:
+        return [run(None)]
+    pairs = class_pairs(sample.n_classes)
+    # Threads pay when the core's share of each pair outweighs Python's, and the pairs are alike.
+    sizes = np.bincount(sample.y.astype(np.int64, copy=False))
+    if len(sample.y) * fits < 100 * sample.n_classes or 2 * sizes.max() > len(sample.y) > 5000:
+        return [run(pair) for pair in pairs]
+    return parallel_map(run, pairs)
+
+
+def _sweeps(settings: Sequence[Setting]) -> list[list[int]]:
+    """Indices of settings that differ only in their penalties, from the smoothest fit onwards."""
+    sweeps: dict[object, list[int]] = {}
+    for index, each in enumerate(settings):
+        key = each.kernel, id(each.correction), each.epsilon, each.intercepts, each.cost
+        sweeps.setdefault(key, []).append(index)
+    for sweep in sweeps.values():
+        sweep.sort(key=lambda i: (-settings[i].correction_penalty, settings[i].C, -settings[i].lam))
+    return sorted(sweeps.values(), key=lambda sweep: _roughness(settings[sweep[0]]))
+
+
+def _roughness(setting: Setting) -> list[float]:
+    corrections = setting.correction if isinstance(setting.correction, tuple) else ()
+    kernels = (setting.kernel, *corrections[:1])
+    return [number(k.gamma) if isinstance(k, RBF) else 0.0 for k in kernels] + [-setting.epsilon]
