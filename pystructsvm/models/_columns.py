@@ -1,0 +1,72 @@
+"""Columns to split by after the fit, such as the centre or the patient, kept as codes."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._arrays import Codes
+from ..formula import Design, Rows
+from ..formula._misreads import check_spelling
+from ..formula._table import Table
+
+MOST_SPARE_COLUMNS = 50
+MOST_LABELS = 50  # a column with more levels may name people, so only its codes are kept
+
+
+@dataclass(frozen=True)
+class Levels:
+    """A code for each row, and the codes' labels, which may be left empty."""
+
+    codes: Codes
+    labels: tuple[Any, ...]
+
+
+def spare_columns(data: Any, design: Design, rows: Rows) -> dict[str, Levels | str]:
+    """The levels of each column outside the inputs, or the reason why it cannot divide rows."""
+    table = Table(data)
+    used = {design.response_name, *design.inputs.variable_names}
+    names = [name for name in table.positions if name not in used]
+    if len(names) > MOST_SPARE_COLUMNS:
+        is_float = [dtype.kind == "f" for dtype in table.frame.dtypes]
+        names.sort(key=lambda name: is_float[table.positions[name]])
+    spare: dict[str, Levels | str] = {}
+    for name in names[:MOST_SPARE_COLUMNS]:
+        try:
+            spare[name] = _read_levels(table, name, rows)
+        except ValueError as reason:
+            spare[name] = str(reason)
+    return spare
+
+
+def find_levels(
+    role: str, given: Any, design: Design, rows: Rows, spare: dict[str, Levels | str]
+) -> Levels:
+    """The levels of a column's name, or of one value for each row of the training data."""
+    if not isinstance(given, str):
+        index = pd.RangeIndex(rows.n_input) if rows.index is None else rows.index
+        series, _ = Table(pd.DataFrame(index=index)).per_row(role, given)
+        return _read_levels(Table({role: series.array}), role, rows)
+    inputs = design.inputs
+    if given in inputs.variable_names:
+        variable = inputs.variable_names.index(given)
+        values, codes = np.unique(rows.variables[:, variable], return_inverse=True)
+        return Levels(codes, inputs.level_names[variable] or tuple(values.tolist()))
+    found = spare.get(given) or (
+        f"The fit has kept no column {given!r}. Give {role} the name of a column of its data, or "
+        "one value for each row."
+    )
+    if isinstance(found, str):
+        raise ValueError(found)
+    return found
+
+
+def _read_levels(table: Table, name: str, rows: Rows) -> Levels:
+    if len(rows) > MOST_LABELS and table.series(name).array.unique().size == table.n_rows:
+        return Levels(np.arange(len(rows)), ())
+    codes, labels = table.column(name, as_labels=True).take(rows.position).factor()
+    if missing := np.count_nonzero(codes < 0):
+        raise ValueError(f"{name!r} is missing in {missing:,} of the fit's rows.")
+    check_spelling(name, labels, case_matters=True)
+    return Levels(codes, labels if len(labels) <= MOST_LABELS else ())

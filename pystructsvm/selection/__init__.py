@@ -1,0 +1,56 @@
+"""Folds, grids, tuning and nested assessment, on a design's rows.
+
+A method joins by subclassing `Recipe` and `Predictor`; `search` tunes any parameters for it.
+"""
+
+from ._by_group import ByGroupPredictor, ByGroupRecipe
+from ._calibration import Calibration, calibrate
+from ._folds import Balanced, ByLevel, Folds, Listed, Sorted, Split
+from ._machines import MachinePredictor
+from ._method import Predictor, Recipe, Setup
+from ._metrics import AMOUNT_METRICS, CLASS_METRICS, Cost
+from ._nested import Assessment, assess
+from ._per_group import PerGroup
+from ._progress import job
+from ._protocols import METHODS, shared_kernel, six_methods
+from ._response import response
+from ._search import Axis, search
+from ._statistics import Association, association, corrected_t
+from ._svm import SVMRecipe
+from ._tuning import Tuning, flatten
+
+__all__ = [
+    "AMOUNT_METRICS",
+    "CLASS_METRICS",
+    "METHODS",
+    "Assessment",
+    "Association",
+    "Axis",
+    "Balanced",
+    "ByGroupPredictor",
+    "ByGroupRecipe",
+    "ByLevel",
+    "Calibration",
+    "Cost",
+    "Folds",
+    "Listed",
+    "MachinePredictor",
+    "PerGroup",
+    "Predictor",
+    "Recipe",
+    "SVMRecipe",
+    "Setup",
+    "Sorted",
+    "Split",
+    "Tuning",
+    "assess",
+    "association",
+    "calibrate",
+    "corrected_t",
+    "flatten",
+    "job",
+    "response",
+    "search",
+    "shared_kernel",
+    "six_methods",
+]
