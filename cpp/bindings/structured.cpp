@@ -1,7 +1,28 @@
 #include "bindings/bindings.hpp"
 #include "kernels/anova.hpp"
+#include "solvers/hinge_simplex.hpp"
 
 namespace structsvm::bindings {
+namespace {
+
+HingeProgram hinge_program(const PointsView& columns, VectorXd offsets, VectorXd weights,
+                           VectorXd prices, double cap) {
+  require(offsets.size() == columns.cols() && weights.size() == columns.cols() &&
+              prices.size() == columns.rows(),
+          "the program's sizes disagree");
+  require(columns.allFinite() && offsets.allFinite() && weights.allFinite() && prices.allFinite(),
+          "the program must be finite");
+  require((weights.array() > 0).all() && (prices.array() >= 0).all() && cap > 0,
+          "weights and the cap must be positive, and prices not negative");
+  return {columns, std::move(offsets), std::move(weights), std::move(prices), cap};
+}
+
+template <class T>
+py::array_t<T> as_array(const std::vector<T>& items) {
+  return py::array_t<T>(length(items), items.data());
+}
+
+}  // namespace
 
 void bind_structured(py::module_& module) {
   py::classh<AnovaTerms>(module, "AnovaTerms", py::module_local())
@@ -18,6 +39,25 @@ void bind_structured(py::module_& module) {
             return run([&](Team& team) { return gram.term_products(coef, team); });
           },
           "coef"_a);
+
+  py::classh<HingeProgram>(module, "HingeProgram", py::module_local())
+      .def(py::init(&hinge_program), "columns"_a.noconvert(), "offsets"_a, "weights"_a, "prices"_a,
+           "cap"_a, py::keep_alive<1, 2>())
+      .def(
+          "solve",
+          [](const HingeProgram& program, double parameter) {
+            return run([&](Team& team) { return hinge_solution(program, parameter, team); });
+          },
+          "parameter"_a)
+      .def(
+          "path",
+          [](const HingeProgram& program, double floor, Index most_events) {
+            const HingePath path =
+                run([&](Team& team) { return hinge_path(program, floor, most_events, team); });
+            return py::make_tuple(as_array(path.breakpoints), as_array(path.ends),
+                                  as_array(path.variables), as_array(path.values));
+          },
+          "floor"_a, "most_events"_a);
 }
 
 }  // namespace structsvm::bindings

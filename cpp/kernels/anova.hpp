@@ -24,20 +24,23 @@ class AnovaGram : public GramOf<AnovaGram> {
     require(theta_.size() == terms_.size(), "there must be one theta for each term");
     require(std::min(left_.cols(), right_.cols()) >= terms_.point_size(),
             "the points lack a variable");
+    for (Index term = 0; term < terms_.size(); ++term) {
+      if (theta_[term] != 0) active_.push_back(term);
+    }
   }
 
   Index rows() const override { return left_.rows(); }
   Index cols() const override { return right_.rows(); }
 
   VectorXd diagonal() const override {
-    const Indices points = all_of(cols()), terms = all_of(terms_.size());
+    const Indices points = all_of(cols());
     VectorXd diagonal(cols());
     for (Index begin = 0; begin < cols(); begin += kWidth) {
       const Index end = std::min(cols(), begin + kWidth);
       const Panel panel = pack(right_, points, begin, end);
       for (Index first = begin; first < end; first += kHeight) {
         Tile tile;
-        sum(terms, strip(right_, points, first), panel, tile);
+        sum(active_, strip(right_, points, first), panel, tile);
         for (Index i = first; i < std::min(end, first + kHeight); ++i) {
           diagonal[i] = entry(tile[i - first], i - begin);
         }
@@ -49,13 +52,12 @@ class AnovaGram : public GramOf<AnovaGram> {
   template <class T>
   void fill(const Indices& rows, const Indices& cols, RowMatrix<T>& out, Team& team) const {
     const bool symmetric = training_ && rows == cols;
-    const Indices terms = all_of(terms_.size());
     team.split(length(cols), kWidth, flops(rows, cols), [&](Index begin, Index end) {
       const Panel panel = pack(right_, cols, begin, end);
       const Index height = symmetric ? end : length(rows);
       for (Index first = 0; first < height; first += kHeight) {
         Tile tile;
-        sum(terms, strip(left_, rows, first), panel, tile);
+        sum(active_, strip(left_, rows, first), panel, tile);
         for (Index r = first; r < std::min(height, first + kHeight); ++r) {
           for (Index c = symmetric ? std::max(r, begin) : begin; c < end; ++c) {
             out(r, c) = static_cast<T>(entry(tile[r - first], c - begin));
@@ -100,6 +102,7 @@ class AnovaGram : public GramOf<AnovaGram> {
     const Indices left = all_of(rows()), right = all_of(cols());
     const Routes routes = route(left, right);
     RowMatrix<double> out(terms_.size(), rows() * coef.cols());
+    if (length(active_) < terms_.size()) out.setZero();
     const auto sweeps = 500.0 * static_cast<double>(length(routes.piecewise) * (rows() + cols()));
     team.split(length(routes.piecewise), 8, sweeps, [&](Index begin, Index end) {
       for (Index k = begin; k < end; ++k) {
@@ -141,7 +144,7 @@ class AnovaGram : public GramOf<AnovaGram> {
   Routes route(const Indices& rows, const Indices& cols) const {
     const bool large = length(rows) * length(cols) > 64 * length(rows) + 128 * length(cols);
     Routes routes;
-    for (Index term = 0; term < terms_.size(); ++term) {
+    for (const Index term : active_) {
       (large && terms_.is_piecewise(term) ? routes.piecewise : routes.tiled).push_back(term);
     }
     return routes;
@@ -214,6 +217,7 @@ class AnovaGram : public GramOf<AnovaGram> {
   VectorXd theta_;
   PointsView left_, right_;
   bool training_;
+  Indices active_;  // the terms of non-zero weight
 };
 
 }  // namespace structsvm

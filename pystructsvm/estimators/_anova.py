@@ -67,10 +67,12 @@ class FittedAnova(Kernel):
         """The kernel matrix with a column for each row of `x`, and a row for each of `new_x`."""
         return self.gram_of(self.points(x), None if new_x is None else self.points(new_x))
 
-    def gram_of(self, points: Floats, new_points: Floats | None = None) -> core.AnovaGram:
-        """The same, from the results of `points`."""
+    def gram_of(
+        self, points: Floats, new_points: Floats | None = None, *, theta: Floats | None = None
+    ) -> core.AnovaGram:
+        """The same, from the results of `points`, and with other weights if they are given."""
         terms = self._terms(self.starts, self.variables, self.shapes)
-        return core.AnovaGram(terms, self.theta, points, new_points)
+        return core.AnovaGram(terms, self.theta if theta is None else theta, points, new_points)
 
     def points(self, x: Floats) -> Floats:
         """The rows as the core reads them: scaled values, then any offsets that centre them."""
