@@ -8,8 +8,13 @@ from ._inputs import Model, Options, Sample, Setting
 from ._machine import Machine
 from ._msvm import MSVMClassifier, labelled_cost
 from ._multi_task import MultiTaskSVMClassifier, MultiTaskSVMRegressor
+from ._screening import f_ratios
+from ._structure import Structure, StructuredMachine
+from ._structured import StructuredSVMClassifier, StructuredSVMRegressor
+from ._structured_problem import StructuredProblem
 from ._svm import SVMClassifier, SVMRegressor
 from ._svm_plus import SVMPlusClassifier, SVMPlusRegressor
+from ._theta_step import ThetaEvents
 from ._weights import class_weights
 
 __all__ = [
@@ -27,10 +32,17 @@ __all__ = [
     "SVMRegressor",
     "Sample",
     "Setting",
+    "Structure",
+    "StructuredMachine",
+    "StructuredProblem",
+    "StructuredSVMClassifier",
+    "StructuredSVMRegressor",
+    "ThetaEvents",
     "class_pairs",
     "class_scores",
     "class_weights",
     "classify",
+    "f_ratios",
     "fit_machine",
     "grid_decisions",
     "hinge_loss",

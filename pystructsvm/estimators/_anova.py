@@ -172,6 +172,13 @@ def split_parts(anova: Anova, n_columns: int) -> list[tuple[int, tuple[int, ...]
     ]
 
 
+def part_terms(anova: Anova, n_columns: int) -> Codes:
+    """The term of each part."""
+    if is_split(anova):
+        return np.array([term for term, _ in split_parts(anova, n_columns)], np.int64)
+    return np.arange(n_columns if anova.terms is None else len(anova.terms))
+
+
 def is_split(anova: Anova) -> bool:
     return isinstance(anova.component, Spline) and anova.component.split
 

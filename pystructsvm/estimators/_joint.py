@@ -31,7 +31,7 @@ class JointProblem:
     """`fixed` holds the theta of each part that is not `free`, and zero for the others."""
 
     kernel: FittedAnova
-    x: Floats
+    points: Floats
     hinges: Hinges
     lam: float
     lam_theta: float
@@ -64,8 +64,7 @@ class _Iterate:
     def __init__(self, problem: JointProblem, ceiling: float) -> None:
         hinges = problem.hinges
         self.problem, self.m = problem, len(hinges)
-        self.points = problem.kernel.points(problem.x)
-        self.parts = problem.kernel.gram_of(self.points)
+        self.parts = problem.kernel.gram_of(problem.points)
         self.equalities = hinges.signs * hinges.centring[: max(1, len(hinges.centring) - 1)].take(
             hinges.outputs, axis=1
         )
@@ -92,7 +91,10 @@ class _Iterate:
         upper = loss + self.theta @ (problem.lam_theta + self.norms)
         margins = problem.lam_theta - self.norms
         lower = problem.hinges.offsets @ a + problem.fixed @ margins
-        lower += min(self.top[-1], upper / problem.lam_theta) * np.minimum(margins[problem.free], 0).sum()
+        lower += (
+            min(self.top[-1], upper / problem.lam_theta)
+            * np.minimum(margins[problem.free], 0).sum()
+        )
         lower -= np.abs(self.intercepts) @ np.abs(self.equalities @ a)
         return float(lower), float(upper)
 
@@ -154,7 +156,7 @@ class _Iterate:
         problem, hinges, m = self.problem, self.problem.hinges, self.m
         barrier = np.sum(self.prices / self.room, axis=0)
         effects = self.effects[problem.free]
-        gram = problem.kernel.gram_of(self.points, theta=self.theta / problem.lam).dense()
+        gram = problem.kernel.gram_of(problem.points, theta=self.theta / problem.lam).dense()
         system = gram[np.ix_(hinges.rows, hinges.rows)]
         system *= hinges.signs
         for output, sign in {*zip(hinges.outputs.tolist(), hinges.signs.tolist(), strict=True)}:

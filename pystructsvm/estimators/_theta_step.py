@@ -1,5 +1,6 @@
 """The theta-step: the linear program in theta at fixed coefficients and intercepts."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -55,7 +56,11 @@ class ThetaEvents:
         present = self.values[order] > 0
         before = np.r_[False, present[:-1] & (np.diff(self.parts[order]) == 0)]
         events = np.sort(order[present != before[: len(present)]])
-        return np.searchsorted(self.ends, events, "right"), self.parts[events], self.values[events] > 0
+        return (
+            np.searchsorted(self.ends, events, "right"),
+            self.parts[events],
+            self.values[events] > 0,
+        )
 
 
 class ThetaStep:
@@ -87,6 +92,14 @@ class ThetaStep:
         gains = -np.einsum("vj,j->v", self._columns, self._slopes) - self._prices
         useful = self._prices[self._prices > 0]
         return float(gains.max(initial=0)), float(useful.min()) if len(useful) else 0.0
+
+    def dearest(self) -> float:
+        """The largest lam/2 c'K_v c, above which a part cannot repay lam_theta at a small theta."""
+        return float(self._prices.max(initial=0))
+
+    def solve_each(self, lam_thetas: Sequence[float]) -> list[Floats]:
+        events = self.path(min(lam_thetas))
+        return [events.theta(int(events.segment(value))) for value in lam_thetas]
 
     def solve(self, lam_theta: float) -> Floats:
         theta = self._fixed.copy()

@@ -1,0 +1,219 @@
+"""The structured SVM on one sample: c-steps, theta-steps and the ways to combine them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from .. import _core as core
+from .._arrays import Flags, Floats
+from .._checks import check_number
+from .._parallel import check_stop
+from ..kernels import Anova, Kernel
+from ._anova import learn_anova, part_terms
+from ._assembly import assemble
+from ._fitting import warn_unless_converged
+from ._hinges import Hinges
+from ._inputs import Model, Options, Sample, Setting
+from ._joint import MOST_HINGES, JointProblem, joint_optimum
+from ._screening import screened
+from ._structure import Structure, StructuredMachine
+from ._subproblem import Solved, Subproblem
+from ._theta_step import ThetaStep
+
+MOST_PRODUCTS = 250_000_000  # parts times rows times outputs: 2 GB, held twice
+EXACT = 1e-10  # a theta-step magnifies the errors of the c-step before it
+FEWEST_FOR_PATH = 8  # values of lam_theta for which one path is faster than separate solutions
+
+
+class StructuredProblem:
+    """Rows, a kernel and lam, ready to be fitted at any lam_theta.
+
+    Each c-step starts from the solution of the one before.
+    """
+
+    def __init__(
+        self, sample: Sample, setting: Setting, structure: Structure, options: Options
+    ) -> None:
+        self.sample, self.setting, self.structure = sample, setting, structure
+        self.options = options
+        self.model: Model = "msvm" if sample.n_classes else "svm"
+        anova = _as_anova(setting.kernel)
+        self.terms = part_terms(anova, sample.x.shape[1])
+        _check_size(len(self.terms), sample, structure)
+        self.kernel = learn_anova(anova, sample.x, sample.weights)
+        if any(term not in range(self.terms[-1] + 1) for term in structure.keep):
+            raise ValueError(f"keep must hold positions of terms, from 0 to {self.terms[-1]}.")
+        kept = np.isin(self.terms, structure.keep)
+        self.free = self._passing(anova, kept) & ~kept
+        self.fixed: Floats = np.where(kept, min(1.0, structure.theta_max), 0.0)
+        self.start = self.fixed + self.free
+        self._solver = _CStep(self.model, sample, fits=2)
+
+    def fit(self, lam_theta: float, lam_final: float | None = None) -> StructuredMachine:
+        """Find theta, and end with a c-step at `lam_final`, which defaults to lam."""
+        check_number("lam_theta", lam_theta)
+        if self.structure.update != "optimal":
+            return self.fit_at(self._alternate(lam_theta), lam_theta, lam_final)
+        if lam_final not in (None, self.setting.lam):
+            raise ValueError('With update="optimal" there is one lam: leave lam_final out.')
+        theta, bound = self._optimum(lam_theta)
+        machine = self._fit_at(theta, lam_theta, self.setting.lam, EXACT).machine
+        gap = max(0.0, 1 - bound / machine.objective) if machine.objective else 0.0
+        warn_unless_converged(gap, self.options)
+        certified = replace(machine, duality_gap=gap, converged=gap <= self.options.tol)
+        return StructuredMachine(certified, theta, self.terms)
+
+    def fit_at(
+        self, theta: Floats, lam_theta: float, lam_final: float | None = None
+    ) -> StructuredMachine:
+        """The last c-step."""
+        lam = self.setting.lam if lam_final is None else check_number("lam_final", lam_final)
+        fitted = self._fit_at(theta, lam_theta, lam, self.options.tol)
+        warn_unless_converged(fitted.machine.duality_gap, self.options)
+        return fitted
+
+    def thetas(self, lam_thetas: Sequence[float]) -> list[Floats]:
+        """Theta at each of these penalties."""
+        if self.structure.update == "optimal":
+            return [self._optimum(value)[0] for value in lam_thetas]
+        if not self.structure.steps or len(lam_thetas) < FEWEST_FOR_PATH:
+            return [self._alternate(value) for value in lam_thetas]
+        firsts = self.first_step.solve_each(lam_thetas)
+        return [self._alternate(*pair) for pair in zip(lam_thetas, firsts, strict=True)]
+
+    def decisions(self, theta: Floats, lams: Sequence[float], new_x: Floats) -> Floats:
+        """The outputs on new rows of a c-step at each lam, with shape (lams, rows, outputs)."""
+        setting, solved = self._c_step(theta, lams, self.options.tol)
+        machine = assemble(self.model, self.sample, setting, [solved], self.options)
+        warn_unless_converged(machine.duality_gap, self.options)
+        return machine.decision(new_x).reshape(len(new_x), -1, len(lams)).transpose(2, 0, 1)
+
+    def decisions_along(self, thetas: Iterable[Floats], new_x: Floats) -> Iterator[Floats]:
+        """The same at lam, for many thetas that each differ little from the one before."""
+        points, new_points = self._points, self.kernel.points(new_x)
+        solver, held, worst = _CStep(self.model, self.sample), self.fixed * np.nan, 0.0
+        settings, grams = [self._at(self.setting.lam, self.kernel)], [np.zeros(0)] * 2
+        for count, theta in enumerate(thetas):
+            check_stop()
+            # Starting afresh now and then keeps rounding from building up.
+            if count % 100 == 0 or np.count_nonzero(theta) <= np.count_nonzero(theta - held):
+                held, grams = np.zeros_like(theta), [np.zeros(())] * 2
+            grams = [
+                gram + self.kernel.gram_of(points, rows, theta=theta - held).dense()
+                for gram, rows in zip(grams, (None, new_points), strict=True)
+            ]
+            held, solver.gram = theta, core.StoredGram(grams[0])
+            solved = solver.solve(settings, self.options)
+            worst = max(worst, solved.gaps[0])
+            yield grams[1] @ solved.coef[..., 0] + solved.intercept[:, 0]
+        warn_unless_converged(worst, self.options)
+
+    def lam_theta_range(self) -> tuple[float, float]:
+        """Roughly the penalties at which no free part is selected, and at which all are."""
+        high, low = self.first_step.span()
+        if self.structure.update == "optimal":
+            return max(high, self._theta_step(self.fixed).dearest()), low
+        return high, low
+
+    @cached_property
+    def first_step(self) -> ThetaStep:
+        """The theta-step that follows the c-step at theta = 1."""
+        return self._theta_step(self.start)
+
+    @cached_property
+    def _points(self) -> Floats:
+        return self.kernel.points(self.sample.x)
+
+    @cached_property
+    def _hinges(self) -> Hinges:
+        return Hinges.of(self.sample, self.setting)
+
+    def _passing(self, anova: Anova, kept: Flags) -> Flags:
+        """The parts all of whose columns pass the screen. Factors and kept columns always do."""
+        if self.structure.screen is None:
+            return np.ones(len(kept), bool)
+        starts, members = self.kernel.starts, self.kernel.variables
+        exempt = np.array(anova.levels or [0] * self.sample.x.shape[1]) > 0
+        exempt[members[np.repeat(kept, np.diff(starts))]] = True
+        passed = screened(self.sample, int(self.structure.screen), exempt)
+        return np.logical_and.reduceat(passed[members], starts[:-1])
+
+    def _at(self, lam: float, kernel: Kernel) -> Setting:
+        c = 1 / (float(self.sample.weights.sum()) * lam)
+        return replace(self.setting, kernel=kernel, lam=lam, C=c)
+
+    def _c_step(self, theta: Floats, lams: Sequence[float], tol: float) -> tuple[Setting, Solved]:
+        kernel = self.kernel.reweighted(theta)
+        settings = [self._at(lam, kernel) for lam in lams]
+        options = replace(self.options, tol=min(tol, self.options.tol))
+        return settings[0], self._solver.solve(settings, options)
+
+    def _fit_at(self, theta: Floats, lam_theta: float, lam: float, tol: float) -> StructuredMachine:
+        setting, solved = self._c_step(theta, [lam], tol)
+        machine = assemble(self.model, self.sample, setting, [solved], self.options)
+        # The regression machine's objective is the structured one divided by lam.
+        objective = machine.objective * (1 if self.sample.n_classes else lam)
+        machine = replace(machine, objective=objective + lam_theta * float(theta.sum()))
+        return StructuredMachine(machine, theta, self.terms)
+
+    def _theta_step(self, theta: Floats) -> ThetaStep:
+        lam, cap = self.setting.lam, self.structure.theta_max
+        _, solved = self._c_step(theta, [lam], EXACT)
+        coef, intercept = solved.coef[..., 0], solved.intercept[:, 0]
+        parts = self.kernel.gram_of(self._points, theta=np.sign(self.start))
+        products = parts.term_products(coef)
+        return ThetaStep(products, coef, intercept, self._hinges, lam, cap, self.free, self.fixed)
+
+    def _alternate(self, lam_theta: float, first: Floats | None = None) -> Floats:
+        if not self.structure.steps:
+            return self.start
+        theta = self.first_step.solve(lam_theta) if first is None else first
+        for _ in range(self.structure.steps - 1):
+            previous, theta = theta, self._theta_step(theta).solve(lam_theta)
+            if np.array_equal(theta, previous):
+                break
+        return theta
+
+    def _optimum(self, lam_theta: float) -> tuple[Floats, float]:
+        """The jointly optimal theta, and a lower bound on the objective."""
+        lam, cap = self.setting.lam, self.structure.theta_max
+        smallest = self._fit_at(self.fixed, lam_theta, lam, EXACT).machine
+        constant_is_lossless = smallest.objective <= lam_theta * self.fixed.sum()
+        if constant_is_lossless or not self.free.any():
+            return self.fixed, smallest.objective * (1 - smallest.duality_gap)
+        problem = JointProblem(
+            self.kernel, self._points, self._hinges, lam, lam_theta, cap, self.free, self.fixed
+        )
+        return joint_optimum(problem, smallest.objective)
+
+
+class _CStep(Subproblem):
+    """A subproblem whose kernel matrix may be handed to it."""
+
+    gram: core.Gram | None = None
+
+    def _decision_gram(self, kernel: Kernel) -> core.Gram:
+        return self.gram or super()._decision_gram(kernel)
+
+
+def _as_anova(kernel: object) -> Anova:
+    if not isinstance(kernel, Kernel):
+        raise TypeError(f"kernel must be an object such as Spline() or Linear(), not {kernel!r}.")
+    return kernel if isinstance(kernel, Anova) else Anova(kernel)
+
+
+def _check_size(parts: int, sample: Sample, structure: Structure) -> None:
+    n, k = len(sample.y), sample.n_classes
+    if parts * n * (k or 2) > MOST_PRODUCTS:
+        raise ValueError(
+            f"{parts:,} terms on {n:,} rows are too many: terms x rows x classes (2 in regression) "
+            f"may be at most {MOST_PRODUCTS:,}. Use fewer interactions or fewer rows."
+        )
+    per_row = k - 1 if k else 2
+    if structure.update == "optimal" and n * per_row > MOST_HINGES:
+        raise ValueError(
+            f'update="optimal" takes at most {MOST_HINGES // per_row:,} rows of this response, '
+            f'not {n:,}. Use "one_step", or a number of alternations.'
+        )
