@@ -1,5 +1,6 @@
 """Arrays in, arrays out: the only callers of the core."""
 
+from ._anova import part_shapes
 from ._decisions import class_pairs, class_scores, classify, hinge_loss
 from ._fitting import fit_machine, grid_decisions
 from ._functions import Expansion, LinearFunction
@@ -48,4 +49,5 @@ __all__ = [
     "hinge_loss",
     "kernels_by_group",
     "labelled_cost",
+    "part_shapes",
 ]

@@ -179,6 +179,13 @@ def part_terms(anova: Anova, n_columns: int) -> Codes:
     return np.arange(n_columns if anova.terms is None else len(anova.terms))
 
 
+def part_shapes(anova: Anova, n_columns: int) -> list[tuple[int, list[str]]]:
+    """Under a split spline, each part's term, and "linear" or "smooth" for its numeric members."""
+    words = {LINEAR: "linear", SMOOTH: "smooth"}
+    parts = split_parts(anova, n_columns)
+    return [(term, [words[s] for s in shapes if s in words]) for term, shapes in parts]
+
+
 def is_split(anova: Anova) -> bool:
     return isinstance(anova.component, Spline) and anova.component.split
 

@@ -80,7 +80,7 @@ class StructuredProblem:
             return [self._optimum(value)[0] for value in lam_thetas]
         if not self.structure.steps or len(lam_thetas) < FEWEST_FOR_PATH:
             return [self._alternate(value) for value in lam_thetas]
-        firsts = self.first_step.solve_each(lam_thetas)
+        firsts = self.first_step.path(min(lam_thetas)).at_each(lam_thetas)
         return [self._alternate(*pair) for pair in zip(lam_thetas, firsts, strict=True)]
 
     def decisions(self, theta: Floats, lams: Sequence[float], new_x: Floats) -> Floats:

@@ -1,6 +1,6 @@
 """The theta-step: the linear program in theta at fixed coefficients and intercepts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,19 +36,22 @@ class ThetaEvents:
     values: Floats
     floor: float
 
-    def segment(self, lam_theta: Floats | float) -> Codes:
-        """How many breakpoints lie above each value. At a breakpoint both sides are optimal."""
-        return np.asarray(np.searchsorted(-self.breakpoints, np.negative(lam_theta)))
+    def thetas(self, segments: Iterable[int] | None = None) -> Iterator[Floats]:
+        """Theta after each of these rising numbers of breakpoints; by default, after every one."""
+        theta, done = self.start, 0
+        for segment in range(len(self.ends) + 1) if segments is None else segments:
+            end = self.ends[segment - 1] if segment else 0
+            latest = np.full(len(theta), -1)
+            np.maximum.at(latest, self.parts[done:end], np.arange(done, end))
+            theta, done = theta.copy(), end
+            theta[latest >= 0] = self.values[latest[latest >= 0]]
+            yield theta
 
-    def theta(self, segment: int, known: tuple[int, Floats] | None = None) -> Floats:
-        """Theta on a segment, replayed from the start or from an earlier segment that is known."""
-        first, theta = known or (0, self.start)
-        begin, end = (self.ends[at - 1] if at else 0 for at in (first, segment))
-        latest = np.full(len(theta), -1)
-        np.maximum.at(latest, self.parts[begin:end], np.arange(begin, end))
-        theta = theta.copy()
-        theta[latest >= 0] = self.values[latest[latest >= 0]]
-        return theta
+    def at_each(self, lam_thetas: Sequence[float]) -> Floats:
+        """A row of theta for each penalty. A breakpoint belongs to the segment above it."""
+        above = np.searchsorted(-self.breakpoints, np.negative(lam_thetas))
+        segments, places = np.unique(above, return_inverse=True)
+        return np.reshape(list(self.thetas(segments)), (-1, len(self.start)))[places]
 
     def switches(self) -> tuple[Codes, Codes, Flags]:
         """In order, each entry or exit: its breakpoint, its part, and whether the part enters."""
@@ -97,15 +100,17 @@ class ThetaStep:
         """The largest lam/2 c'K_v c, above which a part cannot repay lam_theta at a small theta."""
         return float(self._prices.max(initial=0))
 
-    def solve_each(self, lam_thetas: Sequence[float]) -> list[Floats]:
-        events = self.path(min(lam_thetas))
-        return [events.theta(int(events.segment(value))) for value in lam_thetas]
-
     def solve(self, lam_theta: float) -> Floats:
         theta = self._fixed.copy()
         theta[self._free] = self._program.solve(lam_theta)
         return theta
 
     def path(self, floor: float) -> ThetaEvents:
-        breakpoints, ends, free, values = self._program.path(floor, MOST_EVENTS)
+        try:
+            breakpoints, ends, free, values = self._program.path(floor, MOST_EVENTS)
+        except ValueError:
+            raise ValueError(
+                f"The path changes theta more than {MOST_EVENTS:,} times. Stop it earlier with "
+                "lam_theta_min, or use screen."
+            ) from None
         return ThetaEvents(self._fixed, breakpoints, ends, self._free[free], values, floor)

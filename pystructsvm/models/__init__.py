@@ -2,18 +2,27 @@
 
 from ._comparison import Comparison, compare_methods
 from ._fit import Fit
+from ._frequency import SelectionStudy, selection_frequency
 from ._functions import msvm, svm, svm_by_group, svm_mtl, svm_plus
+from ._structured import StructuredFit, structured_svm
+from ._theta_path import ThetaPath, theta_path
 from ._validation import CrossValidation, cross_validate
 
 __all__ = [
     "Comparison",
     "CrossValidation",
     "Fit",
+    "SelectionStudy",
+    "StructuredFit",
+    "ThetaPath",
     "compare_methods",
     "cross_validate",
     "msvm",
+    "selection_frequency",
+    "structured_svm",
     "svm",
     "svm_by_group",
     "svm_mtl",
     "svm_plus",
+    "theta_path",
 ]

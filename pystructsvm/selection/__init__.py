@@ -3,6 +3,7 @@
 A method joins by subclassing `Recipe` and `Predictor`; `search` tunes any parameters for it.
 """
 
+from ._bootstrap import Replicates, bootstrap
 from ._by_group import ByGroupPredictor, ByGroupRecipe
 from ._calibration import Calibration, calibrate
 from ._folds import Balanced, ByLevel, Folds, Listed, Sorted, Split
@@ -16,7 +17,9 @@ from ._protocols import METHODS, shared_kernel, six_methods
 from ._response import response
 from ._search import Axis, search
 from ._statistics import Association, association, corrected_t
+from ._structured import StructuredPredictor, StructuredRecipe
 from ._svm import SVMRecipe
+from ._theta_curve import theta_curve
 from ._tuning import Tuning, flatten
 
 __all__ = [
@@ -38,13 +41,17 @@ __all__ = [
     "PerGroup",
     "Predictor",
     "Recipe",
+    "Replicates",
     "SVMRecipe",
     "Setup",
     "Sorted",
     "Split",
+    "StructuredPredictor",
+    "StructuredRecipe",
     "Tuning",
     "assess",
     "association",
+    "bootstrap",
     "calibrate",
     "corrected_t",
     "flatten",
@@ -53,4 +60,5 @@ __all__ = [
     "search",
     "shared_kernel",
     "six_methods",
+    "theta_curve",
 ]

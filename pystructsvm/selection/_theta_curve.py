@@ -1,0 +1,49 @@
+"""The cross-validated error of the one-step update, at every lam_theta."""
+
+import numpy as np
+
+from .._arrays import Floats
+from ..formula import Rows
+from ._folds import Split
+from ._method import Setup
+from ._metrics import Tally, pool, tally
+from ._progress import tracked_map
+from ._response import response
+from ._structured import StructuredRecipe
+
+
+def theta_curve(
+    recipe: StructuredRecipe, setup: Setup, rows: Rows, floor: float
+) -> tuple[Floats, Floats, Floats]:
+    """The folds' breakpoints, and the error and its standard error on the segments between them.
+
+    A fold's theta, and so its fit, changes only at its own breakpoints. Each segment gets a c-step.
+    """
+    splits, weights = setup.split(rows), setup.weights(rows)
+    if setup.metric == "auc":
+        splits = [split for split in splits if np.ptp(response(rows)[split.test]) > 0]
+    if not splits:
+        raise ValueError("Cross-validation needs at least two rows.")
+
+    def follow(split: Split) -> tuple[Floats, Tally]:
+        scaled, held_out = recipe.scaled(setup, rows.take(split.train)), rows.take(split.test)
+        events = scaled.problem.first_step.path(floor)
+        new_x = scaled.view.read(held_out.variables)
+        truth = response(held_out), weights[split.test], setup.n_classes, recipe.cost
+        tallies = [
+            tally(setup.metric, recipe.reading, decisions, *truth)
+            for decisions in scaled.problem.decisions_along(events.thetas(), new_x)
+        ]
+        return events.breakpoints, Tally(np.array([t.losses for t in tallies]), tallies[0].mass)
+
+    folds = tracked_map(follow, splits)
+    breakpoints = np.unique(np.concatenate([own for own, _ in folds]))[::-1]
+    tops = np.r_[np.inf, breakpoints]
+    aligned = [
+        Tally(scores.losses[np.searchsorted(-own, -tops, "right")], scores.mass)
+        for own, scores in folds
+    ]
+    se = np.full(len(tops), np.nan)
+    if len(folds) > 1:
+        se = np.std([each.mean() for each in aligned], axis=0, ddof=1) / np.sqrt(len(folds))
+    return breakpoints, pool(aligned).mean(), se
