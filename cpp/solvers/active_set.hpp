@@ -33,24 +33,23 @@ class ActiveSetSolver {
     free_.assign(start);
     for (const Index j : start) is_free_[j] = 1;
 
-    bool exact = true;
     double previous_error = kInfinity;
     for (int idle = 0; steps_ < step_limit;) {
       measure();
       // Once nothing can enter, steps only refine, and they end when rounding stops them helping.
       const bool stuck = error_ > previous_error / 2 && (error_ < 100 || ++idle > 30);
       if (violators_.empty() && (error_ <= 1 || stuck)) {
-        if (exact) return true;
+        // Updates round in proportion to the distance covered, a fresh product to the size of a.
+        if (travelled_ <= 2 * point_.a.lpNorm<1>()) return true;
         dual_.refresh(all_, point_);
-        exact = true;
+        travelled_ = 0;
         continue;
       }
       previous_error = violators_.empty() ? error_ : kInfinity;
       if (free_.size() >= FreeSet::kCapacity) break;
       free_.set_slopes(gather(slopes_, free_.variables()));
-      if (steps_ > 0 || error_ <= 1 || knob("FIRST", 0)) admit();
+      if (steps_ > 0 || error_ <= 1) admit();
       minimise_on_free_set();
-      exact = false;
     }
     dual_.refresh(all_, point_);
     return false;
@@ -64,27 +63,28 @@ class ActiveSetSolver {
   void measure() {
     const VectorXd& a = point_.a;
     const double tolerance =
-        1e-12 * dual_.typical_margin() + knob("EPS", 4e-16) * dual_.largest_diagonal() * a.lpNorm<1>();
+        knob("TOL", 1e-11) * dual_.typical_margin() + 4e-16 * dual_.largest_diagonal() * a.lpNorm<1>();
     residual_ = dual_.residual(a);
     const VectorXd pulled = point_.multipliers + free_.weights().cwiseProduct(residual_);
     error_ = residual_.lpNorm<Eigen::Infinity>() / residual_tolerance(dual_, a);
-    slopes_.resize(dual_.size());
-    violators_.clear();
+    slopes_ = dual_.slopes(point_.gradient, pulled);
+    for (const Index j : free_.variables()) error_ = std::max(error_, std::abs(slopes_[j]) / tolerance);
+    violators_.resize(dual_.size());
+    Index count = 0;
     for (const Index j : all_) {
-      slopes_[j] = point_.gradient[j] + dual_.pull(j, pulled);
-      if (is_free_[j] != 0) {
-        error_ = std::max(error_, std::abs(slopes_[j]) / tolerance);
-      } else if (dual_.violation(j, a[j], slopes_[j]) > tolerance) {
-        violators_.emplace_back(-slopes_[j] * slopes_[j] / free_.diagonal()[j], j);
-      }
+      const double pressure = a[j] == dual_.lower[j] ? -slopes_[j] : slopes_[j];
+      violators_[count] = {-slopes_[j] * slopes_[j] / free_.diagonal()[j], j};
+      count += Index{is_free_[j] == 0} & Index{pressure > tolerance};
     }
+    violators_.resize(count);
     if (knob("TRACE", 0)) printf("AS steps %ld free %ld violators %ld error %.1e tol %.1e\n", steps_, free_.size(), length(violators_), error_, tolerance);
   }
 
   void admit() {
-    const Index count = std::min(length(violators_), std::min<Index>(96, (Index)knob("B", 12) + free_.size() / 16));
+    const Index count = std::min(length(violators_), (Index)knob("B", 24) * (1 + std::min<Index>(3, free_.size() / 400)));
     if (count == 0) return;
-    std::partial_sort(violators_.begin(), violators_.begin() + count, violators_.end());
+    std::nth_element(violators_.begin(), violators_.begin() + count, violators_.end());
+    std::sort(violators_.begin(), violators_.begin() + count);
     Indices candidates(count);
     for (Index k = 0; k < count; ++k) candidates[k] = violators_[k].second;
     free_.append(candidates, gather(slopes_, candidates), true);
@@ -93,50 +93,49 @@ class ActiveSetSolver {
 
   void minimise_on_free_set() {
     VectorXd& a = point_.a;
-    Indices moved = free_.variables();
-    std::sort(moved.begin(), moved.end());
-    const VectorXd before = gather(a, moved);
-    for (bool blocked = true; blocked; ++steps_) {
+    const VectorXd before = a;
+    // The free variables' values and bounds, in the order of the factor.
+    Eigen::ArrayX3d box(free_.size(), 3);
+    box << gather(a, free_.variables()), gather(dual_.lower, free_.variables()),
+        gather(dual_.upper, free_.variables());
+    for (Index blocker = 0; blocker >= 0; ++steps_) {
       if (free_.size() > 200) dual_.team().poll();
       const FreeSet::Step step = free_.step(residual_);
-      const auto [fraction, blocker] = first_bound(step.direction);
-      for (Index k = 0; k < free_.size(); ++k) {
-        const Index j = free_.variables()[k];
-        double value = a[j] + fraction * step.direction[k];
-        if (k == blocker) value = step.direction[k] > 0 ? dual_.upper[j] : dual_.lower[j];
-        value = std::clamp(value, dual_.lower[j], dual_.upper[j]);
-        dual_.push(j, value - a[j], residual_);
-        a[j] = value;
-      }
-      blocked = blocker >= 0;
-      if (blocked) {
-        free_.advance(step, fraction);
-        is_free_[free_.variables()[blocker]] = 0;
-        free_.remove(blocker);
-      } else {
+      const auto pace = step.direction.array();
+      auto value = box.col(0).head(free_.size());
+      const auto lower = box.col(1).head(free_.size()), upper = box.col(2).head(free_.size());
+      double fraction = 1;
+      std::tie(fraction, blocker) = first_bound(pace, upper - value, value - lower);
+      value = (value + fraction * pace).cwiseMax(lower).cwiseMin(upper);
+      if (blocker < 0) {
         point_.multipliers += step.multipliers;
+        continue;
       }
+      const Index j = free_.variables()[blocker];
+      a[j] = pace[blocker] > 0 ? upper[blocker] : lower[blocker];
+      is_free_[j] = 0;
+      for (auto column : box.colwise()) {
+        std::copy(&column[blocker] + 1, column.data() + free_.size(), &column[blocker]);
+      }
+      residual_ += fraction * free_.residual_change(step, residual_);
+      free_.advance(step, fraction);
+      free_.remove(blocker);
     }
-    dual_.add_product<double>(all_, moved, gather(a, moved) - before, point_.gradient);
+    for (Index k = 0; k < free_.size(); ++k) a[free_.variables()[k]] = box(k, 0);
+    travelled_ += (a - before).lpNorm<1>();
+    dual_.add_product<double>(all_, all_, a - before, point_.gradient);
   }
 
   // How much of the step fits within the bounds, and the place of the variable that stops it.
   // Among those that stop it at once, the one that wants to move most goes first.
-  std::pair<double, Index> first_bound(const VectorXd& direction) const {
-    double fraction = 1, speed = 0;
-    Index blocker = -1;
-    for (Index k = 0; k < free_.size(); ++k) {
-      const Index j = free_.variables()[k];
-      const double pace = std::abs(direction[k]);
-      const double room =
-          direction[k] > 0 ? dual_.upper[j] - point_.a[j] : point_.a[j] - dual_.lower[j];
-      if (room < fraction * pace || (room == 0 && pace > speed)) {
-        fraction = room / pace;
-        speed = pace;
-        blocker = k;
-      }
-    }
-    return {fraction, blocker};
+  template <class Pace, class Above, class Below>
+  static std::pair<double, Index> first_bound(const Pace& pace, const Above& above,
+                                              const Below& below) {
+    const Eigen::ArrayXd urgency = (pace / (above + 1e-200)).cwiseMax(-pace / (below + 1e-200));
+    if (urgency.size() == 0 || !(urgency.maxCoeff() > 1)) return {1, -1};
+    Index blocker = 0;
+    const double fraction = 1 / urgency.maxCoeff(&blocker);
+    return {fraction < 1e-100 ? 0 : fraction, blocker};
   }
 
   const Dual& dual_;
@@ -146,7 +145,7 @@ class ActiveSetSolver {
   std::vector<char> is_free_;
   VectorXd slopes_, residual_;
   std::vector<std::pair<double, Index>> violators_;
-  double error_ = 0;
+  double error_ = 0, travelled_ = 0;
   Index steps_ = 0;
 };
 

@@ -26,8 +26,8 @@ struct Certificate {
 
 // Variable j's share of the gap. With no upper bound, a negative slope is the caller's to mend.
 inline double gap_share(const Dual& dual, Index j, double value, double slope) {
-  if (slope >= 0) return (value - dual.lower[j]) * slope;
-  return dual.upper[j] < kInfinity ? (value - dual.upper[j]) * slope : 0;
+  const double missed = dual.upper[j] < kInfinity ? (value - dual.upper[j]) * slope : 0;
+  return std::max((value - dual.lower[j]) * slope, missed);
 }
 
 // The least relative inflation that carries variable j's row out to its margin, if any does.
@@ -105,19 +105,21 @@ class InterceptLine {
 
 // Moves each intercept to its best value. Later terms go first: theirs are the intercepts that can
 // lift every slope that has no upper bound to zero, which makes the primal point feasible.
-inline void settle_intercepts(const Dual& dual, VectorXd& intercepts, VectorXd& slopes) {
-  std::vector<std::vector<std::pair<Index, double>>> members(dual.equalities());
-  for (Index j = 0; j < dual.size(); ++j) {
-    dual.for_each_equality(j, [&](Index e, double value) { members[e].emplace_back(j, value); });
-  }
+inline void settle_intercepts(const Dual& dual, const VectorXd& a, VectorXd& intercepts, VectorXd& slopes) {
   for (Index e = dual.equalities() - 1; e >= 0; --e) {
+    // The common case after the exact solver: a free variable on its margin has pinned it already.
+    bool pinned = false;
+    dual.for_each_member(e, [&](Index j, double) {
+      const double clearance = std::min(a[j] - dual.lower[j], dual.upper[j] - a[j]);
+      pinned |= (clearance > 1e-6 * dual.upper[j]) & (std::abs(slopes[j]) < 1e-13 * dual.typical_margin());
+    });
+    if (pinned) continue;
     InterceptLine line;
-    for (const auto& [j, value] : members[e]) {
-      line.add(value, slopes[j], dual.lower[j], dual.upper[j]);
-    }
+    dual.for_each_member(
+        e, [&](Index j, double value) { line.add(value, slopes[j], dual.lower[j], dual.upper[j]); });
     const double shift = line.best_shift();
     intercepts[e] += shift;
-    for (const auto& [j, value] : members[e]) slopes[j] += shift * value;
+    dual.for_each_member(e, [&](Index j, double value) { slopes[j] += shift * value; });
   }
 }
 
@@ -127,9 +129,8 @@ inline void settle_intercepts(const Dual& dual, VectorXd& intercepts, VectorXd& 
 inline Certificate certify(const Dual& dual, const Iterate& point) {
   const VectorXd& a = point.a;
   Certificate result{point.multipliers};
-  VectorXd slopes(dual.size());
-  for (Index j = 0; j < dual.size(); ++j) slopes[j] = dual.slope(j, point);
-  detail::settle_intercepts(dual, result.intercepts, slopes);
+  VectorXd slopes = dual.slopes(point.gradient, point.multipliers);
+  detail::settle_intercepts(dual, a, result.intercepts, slopes);
 
   const double norm = std::max(0.0, a.dot(point.gradient - dual.linear));
   const auto measure = [&](double excess) {
@@ -144,7 +145,7 @@ inline Certificate certify(const Dual& dual, const Iterate& point) {
   auto [objective, gap] = measure(0);
 
   // Only where no margin is a hard constraint, and only if it matters.
-  if (gap > 1e-12 * objective && dual.upper.allFinite()) {
+  if (gap > 1e-12 * objective && dual.bounded()) {
     double excess = 0;
     for (Index j = 0; j < dual.size(); ++j) {
       excess = std::max(excess, shortfall(dual, j, a[j], slopes[j]));
@@ -193,8 +194,7 @@ inline void restore_feasibility(const Dual& dual, Iterate& point) {
     if (dual.is_free(j, a[j])) variables.push_back(j);
   }
   if (relax(variables)) return;
-  VectorXd cost(dual.size());
-  for (Index j = 0; j < dual.size(); ++j) cost[j] = std::abs(dual.slope(j, point));
+  const VectorXd cost = dual.slopes(point.gradient, point.multipliers).cwiseAbs();
   variables = all_of(dual.size());
   std::stable_sort(variables.begin(), variables.end(),
                    [&](Index i, Index j) { return cost[i] < cost[j]; });

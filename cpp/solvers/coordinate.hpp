@@ -29,7 +29,7 @@ class CoordinateSolver {
   CoordinateSolver(const Dual& dual, Iterate& point)
       : dual_(dual),
         point_(point),
-        weights_(knob("S", 1) * dual.stiffness()),
+        weights_(knob("S", 0.1) * dual.stiffness()),
         scale_(dual.augmented_diagonal(weights_).cwiseSqrt().cwiseInverse()),
         active_(all_of(dual.size())),
         step_limit_(20'000'000 + 2000 * dual.size()) {}
@@ -61,9 +61,8 @@ class CoordinateSolver {
   // Returns false on a handover.
   template <class T>
   bool descend(double target, const Handover& handover) {
-    const Index capacity = (Index)knob("Q", 512);
     PairSteps<T> pair_steps(dual_, weights_, scale_);
-    WorkingSet working_set(dual_, capacity);
+    WorkingSet working_set(dual_);
     residual_ = dual_.residual(point_.a);
     dual_objective_ = -point_.a.dot(point_.gradient + dual_.linear) / 2;
     for (bool stalled = false;;) {
@@ -79,7 +78,8 @@ class CoordinateSolver {
       if (handover && handover(progress_)) return false;
       shrink();
 
-      const Indices variables = working_set.choose(active_, slopes_, point_.a);
+      const Index capacity = (Index)std::clamp(knob("QF", 1.5) * progress_.free, knob("Q", 384), knob("QM", 1536));
+      const Indices variables = working_set.choose(active_, slopes_, point_.a, capacity);
       const bool complete = length(variables) < capacity || length(variables) == length(active_);
       const double reduction = std::max(complete ? knob("R1", 0.01) : knob("R2", 0.1), std::min(0.5, 0.5 * target / progress_.gap));
       const VectorXd before = gather(point_.a, variables);
@@ -96,46 +96,51 @@ class CoordinateSolver {
   void survey() {
     const VectorXd& a = point_.a;
     slopes_.resize(length(active_));
-    double gap = 0, worst = 0, excess = 0, lift = 0, unbounded_mass = 0;
-    progress_.free = 0;
+    const VectorXd pulls = dual_.pulls(point_.multipliers);
+    double gap = 0, worst = 0, rise = 0, mass = 0;
+    Index free = 0;
     for (Index k = 0; k < length(active_); ++k) {
       const Index j = active_[k];
-      const double slope = slopes_[k] = dual_.slope(j, point_);
-      if (slope >= 0 && a[j] == dual_.lower[j]) continue;
+      const double slope = point_.gradient[j] + pulls[dual_.kind(j)];
+      const double below = a[j] - dual_.lower[j], above = dual_.upper[j] - a[j];
+      const double up = -slope * static_cast<double>(above > 0);
+      const double down = slope * static_cast<double>(below > 0);
       gap += gap_share(dual_, j, a[j], slope);
-      worst = std::max(worst, scale_[j] * dual_.violation(j, a[j], slope));
-      excess = std::max(excess, shortfall(dual_, j, a[j], slope));
-      progress_.free += dual_.is_free(j, a[j]) ? 1 : 0;
-      if (dual_.upper[j] == kInfinity) {
-        lift = std::max(lift, -slope);
-        unbounded_mass += a[j] - dual_.lower[j];
-      }
+      worst = std::max(worst, scale_[j] * std::max(up, down));
+      rise = std::max(rise, up);
+      mass += below;
+      free += Index{below > 0} & Index{above > 0};
+      slopes_[k] = scale_[j] * slope;
     }
-    gap += lift * unbounded_mass;
     const double objective = std::max(0.0, dual_objective_ - point_.multipliers.dot(residual_));
-    if (unbounded_mass == 0 && excess < 0.01) {
+    const double excess = rise / dual_.typical_margin();
+    if (!dual_.bounded()) {
+      gap += rise * mass;  // the cost of lifting the slacks until they are feasible
+    } else if (excess < 0.01) {
       double inflated = excess * excess * objective;
       for (Index k = 0; k < length(active_); ++k) {
         const Index j = active_[k];
-        inflated += gap_share(dual_, j, a[j], slopes_[k] + excess * (slopes_[k] - dual_.linear[j]));
+        const double slope = slopes_[k] / scale_[j];
+        inflated += gap_share(dual_, j, a[j], slope + excess * (slope - dual_.linear[j]));
       }
       gap = std::min(gap, inflated);
     }
-    for (Index k = 0; k < length(active_); ++k) slopes_[k] *= scale_[active_[k]];
+    progress_.free = free;
     progress_.violation = worst;
     progress_.gap = gap > 0 ? gap / (objective + gap) : 0;
   }
 
   // Sets aside the variables that are held at a bound by more than anything is violated.
   void shrink() {
-    const double hold = -knob("K", 1) * progress_.violation;
+    const double hold = knob("K", 1) * progress_.violation;
     const bool whole = length(active_) == dual_.size();
     Index kept = 0;
     for (Index k = 0; k < length(active_); ++k) {
       const Index j = active_[k];
-      if (dual_.violation(j, point_.a[j], slopes_[k]) < hold) continue;
+      const double slope = slopes_[kept] = slopes_[k];
       active_[kept] = j;
-      slopes_[kept++] = slopes_[k];
+      kept += (Index{point_.a[j] < dual_.upper[j]} & Index{slope <= hold}) |
+              (Index{point_.a[j] > dual_.lower[j]} & Index{slope >= -hold});
     }
     active_.resize(kept);
     if (whole && kept < dual_.size()) last_whole_ = point_;

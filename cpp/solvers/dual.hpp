@@ -4,24 +4,23 @@
 #include <algorithm>
 #include <cmath>
 
-#include "solvers/problem.hpp"
+#include "solvers/equalities.hpp"
 
 namespace structsvm {
 
-class Dual : public Problem {
+class Dual : public Problem, public Equalities {
  public:
-  Dual(Problem problem, Team& team) : Problem(std::move(problem)), team_(team) {
+  Dual(Problem problem, Team& team) : Problem(std::move(problem)), Equalities(static_cast<const Problem&>(*this)), team_(team) {
     require(size() > 0, "there are no rows to fit");
     require(linear.allFinite() && lower.allFinite() && (lower.array() <= 0).all() &&
                 (upper.array() >= 0).all(),
             "the response, the weights or the penalty are too large to compute with");
-    list_equalities();
     measure_scales();
   }
 
   Team& team() const { return team_; }
-  Index equalities() const { return stiffness_.size(); }
   Index channels() const { return terms.front().loadings.rows(); }
+  bool bounded() const { return bounded_; }
   const VectorXd& diagonal() const { return diagonal_; }
   double largest_diagonal() const { return largest_diagonal_; }
   double typical_margin() const { return typical_margin_; }
@@ -43,35 +42,14 @@ class Dual : public Problem {
 
   bool is_free(Index j, double value) const { return lower[j] < value && value < upper[j]; }
 
-  // Calls visit(e, A_ej) for the non-zero entries of column j.
-  template <class Visit>
-  void for_each_equality(Index j, const Visit& visit) const {
-    for (Index k = starts_[j]; k < starts_[j + 1]; ++k) visit(entries_[k].index, entries_[k].value);
-  }
-
-  // (A' v)_j
-  double pull(Index j, const VectorXd& v) const {
-    double sum = 0;
-    for_each_equality(j, [&](Index e, double value) { sum += value * v[e]; });
-    return sum;
-  }
-
-  // v += step A_j
-  void push(Index j, double step, VectorXd& v) const {
-    for_each_equality(j, [&](Index e, double value) { v[e] += step * value; });
-  }
-
-  VectorXd residual(const VectorXd& a) const {
-    VectorXd sums = VectorXd::Zero(equalities());
-    for (Index j = 0; j < size(); ++j) {
-      if (a[j] != 0) push(j, a[j], sums);
-    }
-    return sums;
-  }
-
   // The gradient of the Lagrangian. It is the distance of variable j's row from its margin.
   double slope(Index j, const Iterate& point) const {
     return point.gradient[j] + pull(j, point.multipliers);
+  }
+
+  VectorXd slopes(const VectorXd& gradient, const VectorXd& multipliers) const {
+    const VectorXd by_kind = pulls(multipliers);
+    return VectorXd::NullaryExpr(size(), [&](Index j) { return gradient[j] + by_kind[kind(j)]; });
   }
 
   // How much the Lagrangian falls along the better direction open to variable j; negative if it rises.
@@ -81,11 +59,8 @@ class Dual : public Problem {
 
   // The diagonal of H + A' diag(weights) A.
   VectorXd augmented_diagonal(const VectorXd& weights) const {
-    VectorXd sums = diagonal_;
-    for (Index j = 0; j < size(); ++j) {
-      for_each_equality(j, [&](Index e, double value) { sums[j] += weights[e] * value * value; });
-    }
-    return sums;
+    const VectorXd by_kind = curvatures(weights);
+    return VectorXd::NullaryExpr(size(), [&](Index j) { return diagonal_[j] + by_kind[kind(j)]; });
   }
 
   // out = H(left, right)
@@ -116,20 +91,25 @@ class Dual : public Problem {
   template <class T>
   void add_product(const Indices& targets, const Indices& moved, const VectorXd& steps,
                    VectorXd& sums) const {
-    const Indices target_rows = distinct_rows_of(targets);
-    Indices moved_rows;
+    const Rows target_rows = distinct_rows(targets, [](Index) { return true; });
     Matrix<T> values;
     for (const Term& term : terms) {
-      const Matrix<T> coef = coefficients(term, moved, steps, moved_rows).template cast<T>();
-      if (moved_rows.empty()) continue;
-      term.gram->apply(target_rows, moved_rows, coef, values, team_);
+      const VectorXd reach = term.loadings.cwiseAbs().rowwise().sum();
+      const Rows moved_rows =
+          distinct_rows(moved, [&](Index k) { return steps[k] * reach[channel[moved[k]]] != 0; });
+      if (moved_rows.rows.empty()) continue;
+      MatrixXd coef = MatrixXd::Zero(length(moved_rows.rows) + 1, term.outputs());
+      for (Index o = 0; o < term.outputs(); ++o) {
+        for (Index k = 0; k < length(moved); ++k) {
+          coef(moved_rows.places[k] + 1, o) += steps[k] * term.loadings(channel[moved[k]], o);
+        }
+      }
+      term.gram->apply(target_rows.rows, moved_rows.rows,
+                       Matrix<T>(coef.bottomRows(coef.rows() - 1).cast<T>()), values, team_);
       for (Index o = 0; o < term.outputs(); ++o) {
         const VectorXd loading = term.weight * term.loadings.col(o);
-        const T* value = values.col(o).data();
-        Index place = 0;
-        for (const Index j : targets) {
-          place += row[j] != target_rows[place] ? 1 : 0;
-          sums[j] += loading[channel[j]] * value[place];
+        for (Index k = 0; k < length(targets); ++k) {
+          sums[targets[k]] += loading[channel[targets[k]]] * values(target_rows.places[k], o);
         }
       }
     }
@@ -142,70 +122,42 @@ class Dual : public Problem {
   }
 
  private:
-  struct Entry {
-    Index index;
-    double value;
-  };
-
   Indices rows_of(const Indices& variables) const {
     Indices rows(variables.size());
     for (Index k = 0; k < length(variables); ++k) rows[k] = row[variables[k]];
     return rows;
   }
 
-  Indices distinct_rows_of(const Indices& variables) const {
-    Indices rows = rows_of(variables);
-    rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
-    return rows;
-  }
+  struct Rows {
+    Indices rows;
+    Indices places;  // of each variable's row; for one that is not wanted, of the last row before
+  };
 
-  // The term's unweighted coefficients for the given steps, at the `rows` where any can be non-zero.
-  RowMatrix<double> coefficients(const Term& term, const Indices& moved, const VectorXd& steps,
-                                 Indices& rows) const {
-    const VectorXd reach = term.loadings.cwiseAbs().rowwise().sum();
-    RowMatrix<double> coef =
-        RowMatrix<double>::Zero(std::min(length(moved), size()), term.outputs());
-    rows.clear();
-    for (Index k = 0; k < length(moved); ++k) {
-      const Index j = moved[k];
-      if (steps[k] == 0 || reach[channel[j]] == 0) continue;
-      if (rows.empty() || rows.back() != row[j]) rows.push_back(row[j]);
-      for (Index o = 0; o < term.outputs(); ++o) {
-        coef(length(rows) - 1, o) += steps[k] * term.loadings(channel[j], o);
-      }
+  // The rows of the wanted variables, once for each run of neighbours. It does not branch.
+  template <class Wanted>
+  Rows distinct_rows(const Indices& variables, const Wanted& wanted) const {
+    Rows found{Indices(variables.size() + 1), Indices(variables.size())};
+    Index count = 0, last = -1;
+    for (Index k = 0; k < length(variables); ++k) {
+      const Index i = row[variables[k]];
+      const Index is_new = Index{wanted(k)} & Index{i != last};
+      found.rows[count] = i;
+      count += is_new;
+      last += is_new * (i - last);
+      found.places[k] = count - 1;
     }
-    return coef.topRows(length(rows));
-  }
-
-  // Equalities are numbered by term, then block, then output.
-  void list_equalities() {
-    Indices first{0};
-    for (const Term& term : terms) {
-      first.push_back(first.back() + term.block_count() * term.outputs());
-    }
-    stiffness_.resize(first.back());
-    starts_.reserve(size() + 1);
-    entries_.reserve(size());
-    starts_.push_back(0);
-    for (Index j = 0; j < size(); ++j) {
-      for (Index t = 0; t < length(terms); ++t) {
-        const Term& term = terms[t];
-        for (Index o = 0; o < term.outputs() && term.blocks.size() > 0; ++o) {
-          const double value = term.loadings(channel[j], o);
-          if (value == 0) continue;
-          entries_.push_back({first[t] + term.blocks[row[j]] * term.outputs() + o, value});
-        }
-      }
-      starts_.push_back(length(entries_));
-    }
+    found.rows.resize(count);
+    return found;
   }
 
   void measure_scales() {
+    bounded_ = (upper.array() < kInfinity).all();
     typical_margin_ = std::max(linear.cwiseAbs().mean(), 1e-100);
     const auto finite_upper = (upper.array() < kInfinity).select(upper.array(), 0);
     typical_bound_ = std::max((finite_upper - lower.array()).mean(), 1e-100);
 
     diagonal_.setZero(size());
+    stiffness_.resize(equalities());
     Index first = 0;
     double unanchored = 0;  // the size of the functions that rely on a later term's intercepts
     for (const Term& term : terms) {
@@ -226,8 +178,7 @@ class Dual : public Problem {
   }
 
   Team& team_;
-  Indices starts_;
-  std::vector<Entry> entries_;
+  bool bounded_ = true;
   VectorXd diagonal_, stiffness_;
   double largest_diagonal_ = 0, typical_margin_ = 0, typical_bound_ = 0;
 };

@@ -14,6 +14,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "solvers/cholesky.hpp"
 #include "solvers/dual.hpp"
 
 namespace structsvm {
@@ -32,7 +33,7 @@ class FreeSet {
       : dual_(dual),
         weights_(0.1 * dual.stiffness()),
         diagonal_(dual.augmented_diagonal(weights_)),
-        sides_(dual.equalities() + 1, 0) {}
+        factor_(dual.equalities() + 1) {}
 
   const Indices& variables() const { return variables_; }
   Index size() const { return length(variables_); }
@@ -44,10 +45,11 @@ class FreeSet {
     for (bool sound = false; !sound; ridge_ *= sound ? 1 : 30) {
       require(ridge_ < 1, "the kernel is not positive semi-definite");
       variables_.clear();
-      reserve(length(variables));
+      factor_.truncate(0);
+      factor_.reserve(length(variables));
       sound = true;
       for (auto first = variables.begin(); sound && first != variables.end();) {
-        const auto last = first + std::min<Index>(kBatch, variables.end() - first);
+        const auto last = first + std::min<Index>(batch_size(), variables.end() - first);
         const Indices batch(first, last);
         sound = extend(batch, VectorXd::Zero(length(batch)), false);
         first = last;
@@ -62,53 +64,45 @@ class FreeSet {
     VectorXd earlier_slopes;
     while (!extend(candidates, slopes, selective)) {
       variables_ = before;
-      if (earlier_slopes.size() == 0) earlier_slopes = lower() * z();
+      factor_.truncate(size());
+      if (earlier_slopes.size() == 0) earlier_slopes = factor_.lower() * z();
       ridge_ *= 30;
       assign(before);
       set_slopes(earlier_slopes);
     }
   }
 
-  // Removes the variable at place k by Givens rotations, which W and z share.
+  // Removes the variable at place k.
   void remove(Index k) {
-    const Index last = size() - 1;
-    for (Index c = 0; c < k; ++c) {
-      std::copy(&factor_(k, c) + 1, &factor_(last, c) + 1, &factor_(k, c));
-    }
-    VectorXd spike = factor_.col(k).head(size()), side_spike = sides_.col(k);
-    for (Index c = k + 1; c <= last; ++c) {
-      const double pivot = std::sqrt(factor_(c, c) * factor_(c, c) + spike[c] * spike[c]);
-      const double cosine = factor_(c, c) / pivot, sine = spike[c] / pivot;
-      rotate(&factor_(c, c), &spike[c], &factor_(c - 1, c - 1), size() - c, cosine, sine);
-      rotate(&sides_(0, c), side_spike.data(), &sides_(0, c - 1), sides_.rows(), cosine, sine);
-    }
+    factor_.remove(k);
     variables_.erase(variables_.begin() + k);
   }
 
   void set_slopes(VectorXd slopes) {
-    lower().solveInPlace(slopes);
+    factor_.lower().solveInPlace(slopes);
     z() = slopes;
   }
 
   Step step(const VectorXd& residual) {
-    const auto w = sides_.topLeftCorner(dual_.equalities(), size());
-    MatrixXd schur = MatrixXd::Zero(w.rows(), w.rows());
-    if (w.rows() < 8) {
-      for (Index c = 0; c < size(); ++c) {
-        for (Index e = 0; e < w.rows(); ++e) {
-          for (Index f = e; f < w.rows(); ++f) schur(f, e) += w(f, c) * w(e, c);
-        }
-      }
-    } else if (size() > 0) {
-      schur.selfadjointView<Eigen::Lower>().rankUpdate(w);
+    const Index count = dual_.equalities();
+    const auto w = factor_.sides().leftCols(count);
+    schur_.resize(count, count);
+    Step step{{}, residual, z()};
+    for (Index e = 0; e < count; ++e) {
+      for (Index f = e; f < count; ++f) schur_(f, e) = w.col(f).dot(w.col(e));
+      schur_(e, e) += kSlack / weights_[e];
+      step.multipliers[e] -= w.col(e).dot(z());
     }
-    schur.diagonal() += kSlack * weights_.cwiseInverse();
-    Step step;
-    step.multipliers = Eigen::LLT<Eigen::Ref<MatrixXd>>(schur).solve(residual - w.lazyProduct(z()));
-    step.reduced = z() + w.transpose().lazyProduct(step.multipliers);
+    Eigen::LDLT<Eigen::Ref<MatrixXd>>(schur_).solveInPlace(step.multipliers);
+    for (Index e = 0; e < count; ++e) step.reduced += step.multipliers[e] * w.col(e);
     step.direction = -step.reduced;
-    lower().transpose().solveInPlace(step.direction);
+    factor_.solve_transposed(step.direction);
     return step;
+  }
+
+  // A d, for a step that was computed at `residual`.
+  VectorXd residual_change(const Step& step, const VectorXd& residual) const {
+    return kSlack * step.multipliers.cwiseQuotient(weights_) - residual;
   }
 
   // Updates z for a move of `fraction` along the step.
@@ -116,109 +110,74 @@ class FreeSet {
 
  private:
   static constexpr double kSlack = 1e-10;
-  static constexpr Index kBatch = 96;
+  static constexpr Index kPanelRows = Cholesky::kPanelRows;
 
-  Eigen::TriangularView<Eigen::Block<MatrixXd>, Eigen::Lower> lower() {
-    return factor_.topLeftCorner(size(), size()).triangularView<Eigen::Lower>();
-  }
+  Eigen::Map<VectorXd> z() { return {factor_.sides().col(dual_.equalities()).data(), size()}; }
 
-  Eigen::Map<VectorXd, 0, Eigen::InnerStride<>> z() {
-    return {sides_.data() + dual_.equalities(), size(), Eigen::InnerStride<>(sides_.rows())};
-  }
+  // Several panels at once give the threads something to share.
+  Index batch_size() const { return size() < 400 ? kPanelRows : 8 * kPanelRows; }
 
-  static void rotate(const double* __restrict source, double* __restrict spike,
-                     double* __restrict target, Index count, double cosine, double sine) {
-    for (Index i = 0; i < count; ++i) {
-      target[i] = cosine * source[i] + sine * spike[i];
-      spike[i] = cosine * spike[i] - sine * source[i];
+  // The entries of M, A' and g that belong to `count` variables of `all`, from place `first` on.
+  Cholesky::Panel load(const Indices& all, Index first, Index count, const double* slopes) const {
+    Indices own(all.begin() + first, all.begin() + first + count);
+    own.resize(kPanelRows, own.front());
+    Cholesky::Panel panel{count, {}, RowMatrix<double>::Zero(dual_.equalities() + 1, kPanelRows)};
+    dual_.block(Indices(all.begin(), all.begin() + first + count), own, panel.values);
+    for (Index k = 0; k < count; ++k) {
+      dual_.for_each_equality(own[k], [&](Index e, double value) { panel.sides(e, k) = value; });
+      panel.sides(dual_.equalities(), k) = slopes[k];
+      panel.values(first + k, k) += ridge_ * diagonal_[own[k]];
     }
-  }
-
-  void reserve(Index count) {
-    if (count <= factor_.rows() && factor_.size() > 0) return;
-    // An odd multiple of a cache line keeps the columns from sharing cache sets.
-    const Index room = (std::min(count + count / 8 + 32, dual_.size() + 1) / 16 + 1) * 16 + 8;
-    MatrixXd grown(room, room);
-    grown.topLeftCorner(size(), size()).triangularView<Eigen::Lower>() = lower();
-    factor_.swap(grown);
-    sides_.conservativeResize(Eigen::NoChange, room);
-  }
-
-  // The rows of M, of A' and of g that belong to the candidates.
-  void load(const Indices& candidates, const VectorXd& slopes, RowMatrix<double>& rows,
-            MatrixXd& sides) const {
-    Indices all = variables_;
-    all.insert(all.end(), candidates.begin(), candidates.end());
-    dual_.block(candidates, all, rows);
-    sides.setZero(sides_.rows(), length(candidates));
-    for (Index k = 0; k < length(candidates); ++k) {
-      dual_.for_each_equality(candidates[k], [&](Index e, double value) { sides(e, k) = value; });
-      rows(k, size() + k) += ridge_ * diagonal_[candidates[k]];
-    }
-    MatrixXd weighted = MatrixXd::Zero(length(all), dual_.equalities());
-    for (Index c = 0; c < length(all); ++c) {
-      dual_.for_each_equality(all[c],
-                              [&](Index e, double value) { weighted(c, e) = weights_[e] * value; });
-    }
-    for (Index k = 0; k < length(candidates); ++k) {
-      dual_.for_each_equality(candidates[k], [&](Index e, double value) {
-        rows.row(k) += value * weighted.col(e).transpose();
+    for (Index c = 0; c < first + count; ++c) {
+      dual_.for_each_equality(all[c], [&](Index e, double value) {
+        panel.values.row(c).head<kPanelRows>() +=
+            weights_[e] * value * panel.sides.row(e).head<kPanelRows>();
       });
     }
-    sides.row(dual_.equalities()) = slopes;
+    return panel;
   }
 
   // Returns false if rounding has overwhelmed the ridge.
   bool extend(const Indices& candidates, const VectorXd& slopes, bool selective) {
     const Index old = size(), count = length(candidates);
-    dual_.team().poll();
-    reserve(old + count);
-    RowMatrix<double> rows;
-    MatrixXd sides;
-    load(candidates, slopes, rows, sides);
-
-    MatrixXd across = rows.leftCols(old), corner = rows.rightCols(count);
-    if (old > 0) {
-      const auto flops = static_cast<double>(2 * old * old * count);
-      dual_.team().split(count, kBatch / 2, flops, [&](Index begin, Index end) {
-        lower().transpose().solveInPlace<Eigen::OnTheRight>(across.middleRows(begin, end - begin));
-      });
-      corner.noalias() -= across * across.transpose();
-      sides.noalias() -= sides_.leftCols(old) * across.transpose();
+    factor_.reserve(old + count);
+    Indices all = variables_;
+    all.insert(all.end(), candidates.begin(), candidates.end());
+    std::vector<Cholesky::Panel> panels;
+    for (Index k = 0; k < count; k += kPanelRows) {
+      panels.push_back(load(all, old + k, std::min(kPanelRows, count - k), &slopes[k]));
     }
+    dual_.team().split(length(panels), 1, static_cast<double>(2 * old * old * count),
+                       [&](Index p, Index) { factor_.eliminate(panels[p], 0, old); });
 
-    Indices taken;
-    for (Index k = 0; k < count; ++k) {
-      const double remaining = sides(dual_.equalities(), k);
-      if (selective && !taken.empty() && remaining / slopes[k] < knob("SKIP", 0.05)) continue;
-      if (!(corner(k, k) > ridge_ * diagonal_[candidates[k]] / 4)) return false;
-      const double inverse = 1 / std::sqrt(corner(k, k));
-      corner.col(k).tail(count - k) *= inverse;
-      sides.col(k) *= inverse;
-      for (Index c = k + 1; c < count; ++c) {
-        corner.col(c).tail(count - c) -= corner(c, k) * corner.col(k).tail(count - c);
-        sides.col(c) -= corner(c, k) * sides.col(k);
+    bool sound = true;
+    Indices places;  // in `all`, of the candidates taken so far
+    for (Index k = 0; k < count && sound; k += kPanelRows) {
+      Cholesky::Panel& panel = panels[k / kPanelRows];
+      for (Index c = old; c < size() + panel.count && size() < old + k; ++c) {
+        panel.values.row(c) = panel.values.row(c < size() ? places[c - old] : old + k + c - size());
       }
-      taken.push_back(k);
+      factor_.eliminate(panel, old, size());
+      const auto wanted = [&](Index i, double pivot) {
+        const double remaining = panel.sides(dual_.equalities(), i) / slopes[k + i];
+        if (selective && k + i > 0 && remaining < knob("SKIP", 0.05)) return false;
+        sound = sound && pivot > ridge_ * diagonal_[candidates[k + i]] / 4;
+        return sound;
+      };
+      for (const Index i : factor_.append(panel, wanted)) {
+        places.push_back(old + k + i);
+        variables_.push_back(candidates[k + i]);
+      }
     }
-    const Index added = length(taken);
-    for (Index c = 0; c < old; ++c) {
-      for (Index t = 0; t < added; ++t) factor_(old + t, c) = across(taken[t], c);
-    }
-    for (Index c = 0; c < added; ++c) {
-      for (Index t = c; t < added; ++t) factor_(old + t, old + c) = corner(taken[t], taken[c]);
-      sides_.col(old + c) = sides.col(taken[c]);
-      variables_.push_back(candidates[taken[c]]);
-    }
-    return true;
+    return sound;
   }
 
   const Dual& dual_;
   VectorXd weights_, diagonal_;
   double ridge_ = 3e-14;  // relative to the diagonal
   Indices variables_;
-  MatrixXd factor_;
-  MatrixXd sides_;  // W', with z' as its last row
+  Cholesky factor_;  // whose sides are W and then z
+  MatrixXd schur_;
 };
 
 }  // namespace structsvm

@@ -75,7 +75,7 @@ class PairSteps {
     constraints_.setZero(padded, length(equalities_));
     for (Index k = 0; k < size_; ++k) {
       dual_.for_each_equality(variables[k], [&](Index e, double value) {
-        constraints_(k, place_of_[e]) = static_cast<T>(value);
+        constraints_(k, place_of_[e]) = static_cast<T>(value) * scales_[k];
       });
     }
   }
@@ -89,10 +89,10 @@ class PairSteps {
   const T* column(Index k) {
     auto values = hessian_.row(k).transpose();
     if (std::exchange(ready_[k], 1) == 0) {
-      dual_.for_each_equality(variables_[k], [&](Index e, double value) {
-        values += static_cast<T>(weights_[e] * value) * constraints_.col(place_of_[e]);
-      });
       values.array() *= scales_[k] * scales_.array();
+      dual_.for_each_equality(variables_[k], [&](Index e, double value) {
+        values += static_cast<T>(weights_[e] * value) * scales_[k] * constraints_.col(place_of_[e]);
+      });
       values[k] = 1;
     }
     return values.data();
@@ -113,8 +113,12 @@ class PairSteps {
       step_j = clip(j, (correlation * slope_i - slope_j) / curvature, point);
     }
     const double free_i = -slope_i - correlation * step_j;
-    const double step_i = clip(i, free_i, point);
+    double step_i = clip(i, free_i, point);
     if (j != i && step_i != free_i) step_j = clip(j, -slope_j - correlation * step_i, point);
+    if (knob("W", 1) != 1 && clip(i, knob("W", 1) * step_i, point) == knob("W", 1) * step_i && clip(j, knob("W", 1) * step_j, point) == knob("W", 1) * step_j) {
+      step_i *= knob("W", 1);
+      step_j *= knob("W", 1);
+    }
     commit(i, step_i, point, residual);
     if (j != i) commit(j, step_j, point, residual);
     return move(i, static_cast<T>(step_i), j, static_cast<T>(step_j));
@@ -173,16 +177,12 @@ class PairSteps {
   // Returns the largest change, in the units of the scaled slopes.
   double update_multipliers(Iterate& point, const VectorXd& residual) {
     double largest = 0;
-    for (const Index e : equalities_) {
-      point.multipliers[e] += weights_[e] * residual[e];
-      largest = std::max(largest, std::sqrt(weights_[e]) * std::abs(residual[e]));
-    }
-    for (Index k = 0; k < size_; ++k) {
-      double change = 0;
-      dual_.for_each_equality(variables_[k], [&](Index e, double value) {
-        change += value * weights_[e] * residual[e];
-      });
-      slopes_[k] += static_cast<T>(change) * scales_[k];
+    for (Index k = 0; k < length(equalities_); ++k) {
+      const Index e = equalities_[k];
+      const double change = weights_[e] * residual[e];
+      point.multipliers[e] += change;
+      slopes_ += static_cast<T>(change) * constraints_.col(k);
+      largest = std::max(largest, std::abs(change) / std::sqrt(weights_[e]));
     }
     return largest;
   }

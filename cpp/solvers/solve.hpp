@@ -64,7 +64,7 @@ inline Solution solve(const Dual& dual, const Settings& settings, const Iterate&
   } else if (settings.method == Method::active_set || (warm && knob("WARM_AS", 0))) {
     detail::finish_exactly(dual, solution);
   } else {
-    const bool exact = !dual.upper.allFinite() && knob("EXACT", 1);
+    const bool exact = !dual.bounded() && knob("EXACT", 1);
     const auto handover = [&](const CoordinateSolver::Progress& progress) {
       const auto free = static_cast<double>(progress.free + dual.equalities());
       if (progress.free > FreeSet::kCapacity) return false;

@@ -5,16 +5,18 @@
 #include <cstdint>
 
 #include "solvers/dual.hpp"
+#include "support/simd.hpp"
 
 namespace structsvm {
 
 class WorkingSet {
  public:
-  WorkingSet(const Dual& dual, Index capacity)
-      : dual_(dual), capacity_(capacity), chosen_(dual.size(), 0), strata_(2 * dual.channels()) {}
+  explicit WorkingSet(const Dual& dual)
+      : dual_(dual), chosen_(dual.size(), 0), strata_(2 * dual.channels()) {}
 
   // `slopes` holds the scaled slope of each of the `active` variables. The result is sorted.
-  Indices choose(const Indices& active, const VectorXd& slopes, const VectorXd& a) {
+  Indices choose(const Indices& active, const VectorXd& slopes, const VectorXd& a, Index capacity) {
+    capacity_ = capacity;
     if (length(active) <= capacity_) return active;
     keep_newest(a);
     rank(active, slopes, a);
@@ -27,6 +29,8 @@ class WorkingSet {
   }
 
  private:
+  static constexpr Index kMostMembers = simd::ArgMax<float>::kCapacity;
+
   struct Candidate {
     double violation = -kInfinity;
     Index variable = -1;
@@ -47,22 +51,31 @@ class WorkingSet {
 
   void rank(const Indices& active, const VectorXd& slopes, const VectorXd& a) {
     for (auto& stratum : strata_) stratum.clear();
-    partners_.assign(2 * dual_.equalities(), Candidate{});
+    best_.assign(2 * dual_.kinds(), Candidate{});
+    violators_.resize(active.size());
+    Index count = 0;
     for (Index k = 0; k < length(active); ++k) {
       const Index j = active[k];
-      const double up = a[j] < dual_.upper[j] ? -slopes[k] : -kInfinity;
-      const double down = a[j] > dual_.lower[j] ? slopes[k] : -kInfinity;
-      dual_.for_each_equality(j, [&](Index e, double value) {
-        Candidate &raising = partners_[2 * e], &lowering = partners_[2 * e + 1];
-        const double raises = value > 0 ? up : down, lowers = value > 0 ? down : up;
-        if (raises > raising.violation) raising = {raises, j};
-        if (lowers > lowering.violation) lowering = {lowers, j};
-      });
-      if (std::max(up, down) <= 0 || chosen_[j] != 0) continue;
-      // At the start all violations tie, and the rows may come sorted by group or by anything else.
-      const auto scatter = static_cast<std::uint32_t>(j) * 2654435769U;
-      strata_[2 * dual_.channel[j] + (up > down ? 1 : 0)].push_back(
-          {std::max(up, down) * (1 + 1e-16 * scatter), j});
+      const double up = (a[j] < dual_.upper[j] ? 0 : -kInfinity) - slopes[k];
+      const double down = (a[j] > dual_.lower[j] ? 0 : -kInfinity) + slopes[k];
+      Candidate* best = &best_[2 * dual_.kind(j)];
+      if (up > best[0].violation) best[0] = {up, j};
+      if (down > best[1].violation) best[1] = {down, j};
+      violators_[count] = k;
+      count += Index{std::max(up, down) > 0} & Index{chosen_[j] == 0};
+    }
+    // The very worst violators lie close together, and moving them all overshoots. So they are
+    // drawn with odds that grow with the violation, from a fixed sequence.
+    const double P = knob("P", 2);
+    for (Index v = 0; v < count; ++v) {
+      const Index k = violators_[v], j = active[k];
+      noise_ = noise_ * 1664525U + 1013904223U;
+      double x = std::abs(slopes[k]);
+      if (P >= 2) x *= x;
+      if (P >= 4) x *= x;
+      if (P >= 8) x *= x;
+      if (P == 0) x = 1;
+      strata_[2 * dual_.channel[j] + Index{slopes[k] < 0}].push_back({x / (noise_ + 1.0), j});
     }
   }
 
@@ -84,21 +97,28 @@ class WorkingSet {
 
   // Each equality in play gets the variables that would best raise and best lower it.
   void add_partners() {
-    for (const Index j : Indices(members_)) {
-      dual_.for_each_equality(j, [&](Index e, double) {
-        if (length(members_) >= 3 * capacity_) return;
-        add(partners_[2 * e].variable);
-        add(partners_[2 * e + 1].variable);
-      });
+    std::vector<char> in_play(dual_.equalities(), 0);
+    for (const Index j : members_) dual_.for_each_equality(j, [&](Index e, double) { in_play[e] = 1; });
+    for (Index e = 0; e < dual_.equalities() && length(members_) < kMostMembers - 1; ++e) {
+      for (const bool raising : {true, false}) {
+        Candidate partner;
+        dual_.for_each_kind(e, [&](Index kind, double value) {
+          const Candidate& best = best_[2 * kind + Index{(value > 0) != raising}];
+          if (in_play[e] != 0 && best.violation > partner.violation) partner = best;
+        });
+        add(partner.variable);
+      }
     }
   }
 
   const Dual& dual_;
-  Index capacity_;
+  Index capacity_ = 0;
+  std::uint32_t noise_ = 1;
   Indices members_;  // oldest first
   std::vector<char> chosen_;
   std::vector<std::vector<Candidate>> strata_;
-  std::vector<Candidate> partners_;
+  std::vector<Candidate> best_;  // of each kind, upwards and downwards
+  Indices violators_;
 };
 
 }  // namespace structsvm
