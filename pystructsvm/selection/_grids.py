@@ -76,7 +76,7 @@ def kernel_axis(asked: tuple[Kernel | PerGroup, ...], space: Space) -> Axis:
 def c_axis(kernel_size: float, space: Space, y: Floats | None) -> Axis:
     """C from small to large, in units of the response `y` of a regression."""
     unit = 1 / (kernel_size * _typical_weight(space))
-    return ladder(unit * _spread(y, space), 4, range(-1, 4), range(-4, 7))
+    return replace(ladder(unit * _spread(y, space), 4, range(-1, 4), range(-4, 7)), settles=True)
 
 
 def lam_axis(kernel_size: float, space: Space) -> Axis:
@@ -87,7 +87,7 @@ def lam_axis(kernel_size: float, space: Space) -> Axis:
 
 def epsilon_axis(space: Space, y: Floats) -> Axis:
     """The tube's half-width, from wide to narrow."""
-    return ladder(0.1 * _spread(y, space), 1 / 3, range(-1, 2), range(-2, 4))
+    return replace(ladder(0.1 * _spread(y, space), 1 / 3, range(-1, 2), range(-2, 4)), settles=True)
 
 
 def penalty_axis(correction_size: float, kernel_size: float) -> Axis:

@@ -4,6 +4,7 @@ import itertools
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -35,10 +36,12 @@ class Axis:
     """The values of one parameter, in the order of preference for ties.
 
     A default axis has a `window`: the positions tried first, from which the search may spread.
+    An axis `settles` if its best value hardly moves once there are several thousand rows.
     """
 
     values: tuple[Any, ...]
     window: range | None = None
+    settles: bool = False
 
     @property
     def start(self) -> range:
@@ -77,7 +80,8 @@ def search(
     rounds: list[Round] = []
     pending = list(itertools.product(*(axis.start for axis in axes.values())))
     for to_come, folds in zip(reversed(range(len(schedule))), schedule, strict=True):
-        points, error, se = grid.explore(pending, folds, _neighbours if rounds else _widened)
+        spread = partial(_neighbours, settled=len(rounds) > 1 and not to_come)
+        points, error, se = grid.explore(pending, folds, spread if rounds else _widened)
         best = _first_best(error)
         n_rows = max(len(split.train) for split in folds)
         chosen = -1 if to_come else best
@@ -156,13 +160,13 @@ def _widened(axes: list[Axis], points: list[Point], best: Point) -> set[Point]:
     return set(itertools.product(*sides))
 
 
-def _neighbours(axes: list[Axis], points: list[Point], best: Point) -> set[Point]:
+def _neighbours(axes: list[Axis], points: list[Point], best: Point, settled: bool) -> set[Point]:
     """The points one step from the best, which moves as the rows grow."""
     return {
         (*best[:index], at, *best[index + 1 :])
         for index, axis in enumerate(axes)
         for at in (best[index] - 1, best[index] + 1)
-        if 0 <= at < len(axis.values)
+        if 0 <= at < len(axis.values) and not (settled and axis.settles)
     }
 
 
@@ -174,7 +178,7 @@ def _race(splits: list[Split], setup: Setup, rows: Rows) -> list[list[Split]]:
     if len(sizes) == 1:
         return [splits]
     if isinstance(setup.folds, Balanced):  # random folds are alike, so a few stand for all
-        splits = splits[: math.ceil(ENOUGH_HELD_OUT / len(splits[0].test))]
+        splits = splits[: max(1, round(ENOUGH_HELD_OUT / len(splits[0].test)))]
     return [
         [
             Split(

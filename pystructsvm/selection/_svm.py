@@ -57,6 +57,7 @@ class SVMRecipe(Recipe):
             best, tuning = self._search("svm", shared, setup, rows)
             axes |= {name: Axis((best[name],)) for name in settled}
         best, last = self._search(self.model, axes, setup, rows)
+        best |= self._analytic(setup, rows)
         fixed: dict[str, Any] = {name: (value,) for name, value in best.items()}
         return replace(self, **fixed), tuning.then(last)
 
@@ -99,10 +100,8 @@ class SVMRecipe(Recipe):
                     return kernels
                 case "correction", _:
                     return corrections
-                case "C", "analytic":
-                    return Axis((analytic_c(y, rows.weights),))
-                case "epsilon", "analytic":
-                    return Axis((analytic_epsilon(space.x, y, rows.weights),))
+                case _, "analytic":
+                    return Axis(("analytic",))
                 case "C", None:
                     return c_axis(space.size(kernels), space, None if design.classes else y)
                 case "epsilon", None:
@@ -114,6 +113,16 @@ class SVMRecipe(Recipe):
             return Axis(getattr(self, name))
 
         return {name: axis(name) for name in self._names(design)}
+
+    def _analytic(self, setup: Setup, rows: Rows) -> Candidate:
+        """The analytic parameters. Like the scaling, they are learnt again in each fold."""
+        y, values = np.asarray(rows.y, dtype=float), {}
+        if self.C == "analytic":
+            values["C"] = analytic_c(y, rows.weights)
+        if self.epsilon == "analytic":
+            x = Space(setup.design.inputs, rows.variables, rows.weights, setup.scale).x
+            values["epsilon"] = analytic_epsilon(x, y, rows.weights)
+        return values
 
     def _mean_cost(self) -> float:
         return (
@@ -134,7 +143,8 @@ class SVMRecipe(Recipe):
         self, model: Model, axes: dict[str, Axis], setup: Setup, rows: Rows
     ) -> tuple[Candidate, Tuning]:
         def decide(candidates: list[Candidate], train: Rows, held_out: Rows) -> Floats:
-            settings = [self._setting(candidate) for candidate in candidates]
+            analytic = self._analytic(setup, train)
+            settings = [self._setting(candidate | analytic) for candidate in candidates]
             return decide_settings(model, settings, setup, train, held_out)
 
         return search(axes, decide, setup, rows, model, cost=self.cost, stage=model)
