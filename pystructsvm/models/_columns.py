@@ -35,8 +35,8 @@ def spare_columns(data: Any, design: Design, rows: Rows) -> dict[str, Levels | s
     for name in names[:MOST_SPARE_COLUMNS]:
         try:
             spare[name] = _read_levels(table, name, rows)
-        except ValueError as reason:
-            spare[name] = str(reason)
+        except (TypeError, NotImplementedError, ValueError) as reason:  # the first two: lists
+            spare[name] = f"Rows cannot be divided by {name!r}: {reason}"
     return spare
 
 
@@ -63,10 +63,14 @@ def find_levels(
 
 
 def _read_levels(table: Table, name: str, rows: Rows) -> Levels:
-    if len(rows) > MOST_LABELS and table.series(name).array.unique().size == table.n_rows:
-        return Levels(np.arange(len(rows)), ())
-    codes, labels = table.column(name, as_labels=True).take(rows.position).factor()
+    codes, found = table.series(name).array[rows.position].factorize()
+    labels: tuple[Any, ...] = ()
+    # Reading labels takes a step for each, which measurements and row names need not pay.
+    if len(found) <= MOST_LABELS or not (table.is_numeric(name) or len(found) == len(rows)):
+        codes, labels = table.column(name, as_labels=True).take(rows.position).factor()
+        check_spelling(name, labels, case_matters=True)
+    elif table.is_numeric(name):
+        codes = np.where(codes < 0, -1, np.argsort(found.argsort())[codes])
     if missing := np.count_nonzero(codes < 0):
         raise ValueError(f"{name!r} is missing in {missing:,} of the fit's rows.")
-    check_spelling(name, labels, case_matters=True)
     return Levels(codes, labels if len(labels) <= MOST_LABELS else ())

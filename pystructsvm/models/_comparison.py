@@ -11,6 +11,7 @@ import pandas as pd
 from .._checks import check_choice
 from ..selection import (
     METHODS,
+    METRIC_NAMES,
     Association,
     Balanced,
     Sorted,
@@ -89,9 +90,9 @@ class Comparison:
     def __repr__(self) -> str:
         design, link = self.nested.study.design, self.association
         return (
-            f"{design.formula}\n"
-            f"Nested error ({self.metric}) over {len(self.nested.n_test)} folds, {self.protocol} "
-            "protocol, with the difference from the best and its 95% interval\n\n"
+            f"{design.formula}, {self.protocol} protocol\n"
+            f"Nested error ({METRIC_NAMES[self.metric]}) over {len(self.nested.n_test)} folds; "
+            "difference from the best, with its 95% interval\n\n"
             f"{self.table.rename_axis(None).to_string(float_format='{:#.3g}'.format)}\n\n"
             f"{design.group_name} and {design.response_name}: {link.measure} {link.value:.2f}, "
             f"p = {link.p_value:.2g}"

@@ -9,7 +9,7 @@ import pandas as pd
 from .._arrays import Floats
 from .._checks import check_choice
 from ..formula import Design, Rows
-from ..selection import Calibration, Predictor, Recipe, Tuning, calibrate, job
+from ..selection import METRIC_NAMES, Calibration, Predictor, Recipe, Tuning, calibrate, job
 from ._outputs import Output, predictions, scores
 from ._study import Study
 
@@ -166,7 +166,8 @@ class Fit:
             ", ".join(f"{name}={_brief(value)}" for name, value in self.params.items()),
         ]
         if self.search.rounds:
-            lines.append(f"tuning error ({self.study.setup.metric}) {self.tuning_error:.4g}")
+            metric = METRIC_NAMES[self.study.setup.metric]
+            lines.append(f"tuning error ({metric}) {self.tuning_error:.4g}")
         return "\n  ".join(lines)
 
 

@@ -11,7 +11,7 @@ from .._arrays import Codes, Floats
 from .._checks import check_count
 from ..estimators import Model
 from ..formula import Design, Rows
-from ..selection import Assessment, Balanced, ByLevel, Recipe, assess, flatten, job
+from ..selection import METRIC_NAMES, Assessment, Balanced, ByLevel, Recipe, assess, flatten, job
 from ._fit import Fit
 from ._outputs import Output, predictions, scores
 from ._study import Study, check_metric
@@ -112,7 +112,7 @@ class CrossValidation:
     def __repr__(self) -> str:
         return (
             f"{self._assessment.chosen[0].name}: {self.nested.study.design.formula}\n"
-            f"  nested error ({self.metric}) {self.error:.4g}, "
+            f"  nested error ({METRIC_NAMES[self.metric]}) {self.error:.4g}, "
             f"sd {self.sd:.2g} over {len(self.nested.n_test)} folds"
         )
 

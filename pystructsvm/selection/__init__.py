@@ -9,7 +9,7 @@ from ._calibration import Calibration, calibrate
 from ._folds import Balanced, ByLevel, Folds, Listed, Sorted, Split
 from ._machines import MachinePredictor
 from ._method import Predictor, Recipe, Setup
-from ._metrics import AMOUNT_METRICS, CLASS_METRICS, Cost
+from ._metrics import AMOUNT_METRICS, CLASS_METRICS, METRIC_NAMES, Cost
 from ._nested import Assessment, assess
 from ._per_group import PerGroup
 from ._progress import job
@@ -26,6 +26,7 @@ __all__ = [
     "AMOUNT_METRICS",
     "CLASS_METRICS",
     "METHODS",
+    "METRIC_NAMES",
     "Assessment",
     "Association",
     "Axis",

@@ -10,6 +10,14 @@ from ..estimators import Model, class_scores, classify, hinge_loss
 
 CLASS_METRICS = ("error", "balanced_error", "auc", "hinge")
 AMOUNT_METRICS = ("mse", "mae")
+METRIC_NAMES = {
+    "error": "share misclassified",
+    "balanced_error": "balanced error",
+    "auc": "1 - AUC",
+    "hinge": "hinge loss",
+    "mse": "MSE",
+    "mae": "MAE",
+}
 
 Cost = tuple[tuple[float, ...], ...]
 

@@ -58,6 +58,15 @@ def test_any_column_or_a_vector_gives_the_folds(trial):
         assert named.folds.loc[1].index.tolist() == sorted(set(trial_before[name]))
 
 
+def test_clusters_named_afterwards_equal_clusters_named_in_the_fit(trial):
+    trial["pair"] = (np.arange(90)[::-1] * 2 // 3) * 10
+    trial["notes"] = [["a list"]] * 90
+    asked = {"C": [0.1, 1], "kernel": Linear()}
+    early = ssvm.cross_validate(ssvm.svm("label ~ u + v", trial, cluster="pair", **asked))
+    late = ssvm.cross_validate(ssvm.svm("label ~ u + v", trial, **asked), cluster="pair")
+    assert late.decision_values.equals(early.decision_values)
+
+
 def test_a_left_out_group_gets_the_shared_or_pooled_function(trial):
     lund, asked = trial["centre"] == "Lund", {"C": 1, "kernel": Linear()}
     formula = "label ~ u + v | centre"
