@@ -1,8 +1,7 @@
 // A cache of bounded size, for the columns of a training kernel matrix that is costly to compute.
 //
-// Most columns are used once or twice, and on few rows, so storing each at first sight would cost
-// more than it saves. A column is stored once its uses have cost as much as computing all of it.
-// When the cache is full, the column that has gone unused for longest makes room.
+// A column is stored, in single precision, once its uses add up to half of its length: late in a
+// solve they are on few rows. When the cache is full, the column unused for longest makes room.
 #pragma once
 
 #include <algorithm>
@@ -26,9 +25,16 @@ class CachedGram : public GramOf<CachedGram> {
   double single_precision_error() const override { return source_->single_precision_error(); }
   Index stored_columns() const { return length(held_); }
 
-  template <class T>
-  void fill(const Indices& rows, const Indices& cols, RowMatrix<T>& out, Team& team) const {
+  void fill(const Indices& rows, const Indices& cols, RowMatrix<double>& out, Team& team) const {
     source_->block(rows, cols, out, team);
+  }
+
+  void fill(const Indices& rows, const Indices& cols, RowMatrix<float>& out, Team& team) const {
+    const Lookup found = look_up(rows);
+    RowMatrix<float> computed;
+    source_->block(found.missed_points, cols, computed, team);
+    for (Index m = 0; m < computed.rows(); ++m) out.row(found.misses[m]) = computed.row(m);
+    for (const Index r : found.hits) pick(entries_[rows[r]].values.data(), cols, &out(r, 0));
   }
 
   void accumulate(const Indices& rows, const Indices& cols, const MatrixXd& coef, MatrixXd& out,
@@ -39,40 +45,52 @@ class CachedGram : public GramOf<CachedGram> {
   void accumulate(const Indices& rows, const Indices& cols, const Matrix<float>& coef,
                   Matrix<float>& out, Team& team) const {
     admit(cols, length(rows), team);
-    Indices hits, misses, missed_cols;
-    for (Index c = 0; c < length(cols); ++c) {
-      const bool hit = entries_[cols[c]].values.size() > 0;
-      (hit ? hits : misses).push_back(c);
-      if (!hit) missed_cols.push_back(cols[c]);
-    }
-    source_->apply(rows, missed_cols, Matrix<float>(coef(misses, Eigen::all)), out, team);
-    const auto column = [&](Index h) { return entries_[cols[hits[h]]].values.data(); };
-    add_columns(rows, column, Matrix<float>(coef(hits, Eigen::all)), out, team);
+    const Lookup found = look_up(cols);
+    source_->apply(rows, found.missed_points, Matrix<float>(coef(found.misses, Eigen::all)), out, team);
+    const auto column = [&](Index h) { return entries_[cols[found.hits[h]]].values.data(); };
+    add_columns(rows, column, Matrix<float>(coef(found.hits, Eigen::all)), out, team);
   }
 
  private:
+  struct Lookup {
+    Indices hits, misses;  // places in the list that was looked up
+    Indices missed_points;
+  };
+
+  Lookup look_up(const Indices& points) const {
+    Lookup found;
+    for (Index k = 0; k < length(points); ++k) {
+      const bool hit = entries_[points[k]].values.size() > 0;
+      (hit ? found.hits : found.misses).push_back(k);
+      if (!hit) found.missed_points.push_back(points[k]);
+    }
+    return found;
+  }
+
   struct Entry {
     Vector<float> values;
     Index spent = 0, last_used = 0;
   };
 
   void admit(const Indices& cols, Index height, Team& team) const {
-    constexpr Index kBatch = 256;
     ++clock_;
     Indices wanted;
     for (const Index c : cols) {
       Entry& entry = entries_[c];
       if (std::exchange(entry.last_used, clock_) == clock_ || entry.values.size() > 0) continue;
-      if (entry.spent >= rows() && length(wanted) < kBatch) wanted.push_back(c);
       entry.spent += height;
+      if (2 * entry.spent >= rows()) wanted.push_back(c);
     }
     evict(length(held_) + length(wanted) - capacity_);
     wanted.resize(std::min(length(wanted), capacity_ - length(held_)));
-    if (wanted.empty()) return;
 
+    constexpr Index kBatch = 512;
     RowMatrix<float> columns;
-    source_->block(wanted, all_of(rows()), columns, team);
-    for (Index k = 0; k < length(wanted); ++k) entries_[wanted[k]].values = columns.row(k);
+    for (Index first = 0; first < length(wanted); first += kBatch) {
+      const Indices batch(wanted.begin() + first, wanted.begin() + std::min(length(wanted), first + kBatch));
+      source_->block(batch, all_of(rows()), columns, team);
+      for (Index k = 0; k < length(batch); ++k) entries_[batch[k]].values = columns.row(k);
+    }
     held_.insert(held_.end(), wanted.begin(), wanted.end());
   }
 

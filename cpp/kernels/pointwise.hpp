@@ -92,7 +92,26 @@ class PointwiseGram : public GramOf<PointwiseGram<Link>> {
   template <class T>
   void accumulate(const Indices& rows, const Indices& cols, const Matrix<T>& coef, Matrix<T>& out,
                   Team& team) const {
-    Tiles(left_->as<T>(), right_->as<T>(), cols, link_).accumulate(rows, coef, out, team);
+    const Tiles tiles(left_->as<T>(), right_->as<T>(), cols, link_);
+    // Where the columns are among the rows, their square needs only half of its entries.
+    Indices shared, others, other_rows;
+    if (left_ == right_ && length(cols) >= 256 && 8 * length(cols) >= length(rows)) {
+      for (Index r = 0; r < length(rows); ++r) {
+        const bool next = length(shared) < length(cols) && rows[r] == cols[shared.size()];
+        (next ? shared : others).push_back(r);
+        if (!next) other_rows.push_back(rows[r]);
+      }
+    }
+    if (shared.size() < cols.size()) {
+      tiles.accumulate(rows, coef, out, team);
+      return;
+    }
+    Matrix<T> square = Matrix<T>::Zero(length(shared), coef.cols());
+    Matrix<T> rest = Matrix<T>::Zero(length(others), coef.cols());
+    tiles.accumulate_symmetric(cols, coef, square, team);
+    tiles.accumulate(other_rows, coef, rest, team);
+    out(shared, Eigen::all) = square;
+    out(others, Eigen::all) = rest;
   }
 
  private:

@@ -8,6 +8,14 @@
 
 namespace structsvm {
 
+template <class T>
+void pick(const T* __restrict source, const Indices& places, T* __restrict target) {
+  const Index* place = places.data();
+  const Index count = length(places);
+#pragma GCC unroll 8
+  for (Index k = 0; k < count; ++k) target[k] = source[place[k]];
+}
+
 // out += K(rows, .) coef, where column(c) points to the whole column that belongs to coef.row(c).
 template <class T, class Column>
 void add_columns(const Indices& rows, const Column& column, const Matrix<T>& coef, Matrix<T>& out,
@@ -76,11 +84,7 @@ class StoredGram : public GramOf<StoredGram> {
   void fill(const Indices& rows, const Indices& cols, RowMatrix<T>& out, Team& team) const {
     const RowMatrix<T>& values = values_.as<T>();
     team.split(length(rows), 32, static_cast<double>(32 * out.size()), [&](Index begin, Index end) {
-      for (Index r = begin; r < end; ++r) {
-        const T* source = &values(rows[r], 0);
-        T* target = &out(r, 0);
-        for (Index c = 0; c < length(cols); ++c) target[c] = source[cols[c]];
-      }
+      for (Index r = begin; r < end; ++r) pick(&values(rows[r], 0), cols, &out(r, 0));
     });
   }
 

@@ -30,7 +30,6 @@ class ActiveSetSolver {
       if (dual_.is_free(j, point_.a[j])) start.push_back(j);
     }
     if (length(start) > FreeSet::kCapacity) return false;
-    free_.assign(start);
     for (const Index j : start) is_free_[j] = 1;
 
     double previous_error = kInfinity;
@@ -47,6 +46,7 @@ class ActiveSetSolver {
       }
       previous_error = violators_.empty() ? error_ : kInfinity;
       if (free_.size() >= FreeSet::kCapacity) break;
+      if (steps_ == 0) free_.assign(start);
       free_.set_slopes(gather(slopes_, free_.variables()));
       if (steps_ > 0 || error_ <= 1) admit();
       minimise_on_free_set();
@@ -63,26 +63,29 @@ class ActiveSetSolver {
   void measure() {
     const VectorXd& a = point_.a;
     const double tolerance =
-        knob("TOL", 1e-11) * dual_.typical_margin() + 4e-16 * dual_.largest_diagonal() * a.lpNorm<1>();
+        1e-11 * dual_.typical_margin() + 4e-16 * dual_.largest_diagonal() * a.lpNorm<1>();
     residual_ = dual_.residual(a);
     const VectorXd pulled = point_.multipliers + free_.weights().cwiseProduct(residual_);
     error_ = residual_.lpNorm<Eigen::Infinity>() / residual_tolerance(dual_, a);
     slopes_ = dual_.slopes(point_.gradient, pulled);
-    for (const Index j : free_.variables()) error_ = std::max(error_, std::abs(slopes_[j]) / tolerance);
+    double worst_free = 0;
     violators_.resize(dual_.size());
     Index count = 0;
     for (const Index j : all_) {
       const double pressure = a[j] == dual_.lower[j] ? -slopes_[j] : slopes_[j];
-      violators_[count] = {-slopes_[j] * slopes_[j] / free_.diagonal()[j], j};
+      worst_free = std::max(worst_free, std::abs(slopes_[j]) * is_free_[j]);
+      violators_[count].second = j;
       count += Index{is_free_[j] == 0} & Index{pressure > tolerance};
     }
     violators_.resize(count);
+    error_ = std::max(error_, worst_free / tolerance);
     if (knob("TRACE", 0)) printf("AS steps %ld free %ld violators %ld error %.1e tol %.1e\n", steps_, free_.size(), length(violators_), error_, tolerance);
   }
 
   void admit() {
-    const Index count = std::min(length(violators_), (Index)knob("B", 24) * (1 + std::min<Index>(3, free_.size() / 400)));
+    const Index count = std::min(length(violators_), 24 * (1 + std::min<Index>(3, free_.size() / 400)));
     if (count == 0) return;
+    for (auto& [rank, j] : violators_) rank = -slopes_[j] * slopes_[j] / free_.diagonal()[j];
     std::nth_element(violators_.begin(), violators_.begin() + count, violators_.end());
     std::sort(violators_.begin(), violators_.begin() + count);
     Indices candidates(count);

@@ -22,6 +22,7 @@ struct Certificate {
   double inflation = 1;
   double objective = kInfinity;
   double gap = 1;  // relative to the objective
+  double norm = 0;  // a'Ha, the squared norm of the functions
 };
 
 // Variable j's share of the gap. With no upper bound, a negative slope is the caller's to mend.
@@ -41,15 +42,16 @@ inline double residual_tolerance(const Dual& dual, const VectorXd& a) {
   return 1e-14 * a.lpNorm<1>() + 1e-16 * dual.typical_bound();
 }
 
-namespace detail {
-
-// The primal objective as a function of one intercept: convex and piecewise linear.
+// The gap as a function of one intercept: convex and piecewise linear.
 class InterceptLine {
  public:
+  // `lower` and `upper` are the bounds less the variable's value.
   void add(double coefficient, double slope, double lower, double upper) {
+    if (std::isnan(slope)) return;
     const double crossing = -slope / coefficient;
     if (upper == kInfinity) {
       derivative_ -= lower * coefficient;
+      total_ -= lower * std::abs(coefficient);
       if (coefficient > 0) floor_ = std::max(floor_, crossing);
       if (coefficient < 0) ceiling_ = std::min(ceiling_, crossing);
     } else if (upper > lower) {
@@ -64,7 +66,7 @@ class InterceptLine {
     const double rounding = 1e-12 * total_;
     double low = first_reaching(-derivative_ - rounding);
     double high = first_reaching(-derivative_ + rounding);
-    if (total_ == 0 && derivative_ == 0) high = kInfinity;
+    if (total_ == 0) high = kInfinity;
     if (floor_ > ceiling_) return 0;
     low = std::clamp(low, floor_, ceiling_);
     high = std::clamp(high, floor_, ceiling_);
@@ -105,6 +107,7 @@ class InterceptLine {
 
 // Moves each intercept to its best value. Later terms go first: theirs are the intercepts that can
 // lift every slope that has no upper bound to zero, which makes the primal point feasible.
+// Variables whose slope is NaN have no say.
 inline void settle_intercepts(const Dual& dual, const VectorXd& a, VectorXd& intercepts, VectorXd& slopes) {
   for (Index e = dual.equalities() - 1; e >= 0; --e) {
     // The common case after the exact solver: a free variable on its margin has pinned it already.
@@ -116,23 +119,21 @@ inline void settle_intercepts(const Dual& dual, const VectorXd& a, VectorXd& int
     if (pinned) continue;
     InterceptLine line;
     dual.for_each_member(
-        e, [&](Index j, double value) { line.add(value, slopes[j], dual.lower[j], dual.upper[j]); });
+        e, [&](Index j, double value) { line.add(value, slopes[j], dual.lower[j] - a[j], dual.upper[j] - a[j]); });
     const double shift = line.best_shift();
     intercepts[e] += shift;
     dual.for_each_member(e, [&](Index j, double value) { slopes[j] += shift * value; });
   }
 }
 
-}  // namespace detail
-
 // `point.gradient` must be exact, except where the slope is positive and a_j = lower_j = 0.
 inline Certificate certify(const Dual& dual, const Iterate& point) {
   const VectorXd& a = point.a;
   Certificate result{point.multipliers};
   VectorXd slopes = dual.slopes(point.gradient, point.multipliers);
-  detail::settle_intercepts(dual, a, result.intercepts, slopes);
+  settle_intercepts(dual, a, result.intercepts, slopes);
 
-  const double norm = std::max(0.0, a.dot(point.gradient - dual.linear));
+  const double norm = result.norm = std::max(0.0, a.dot(point.gradient - dual.linear));
   const auto measure = [&](double excess) {
     double gap = excess * excess * norm / 2, loss = 0;
     for (Index j = 0; j < dual.size(); ++j) {

@@ -22,6 +22,7 @@ class CoordinateSolver {
     Index steps = 0, free = 0;
     double gap = 1;  // a relative estimate, which leaves out the shrunk variables
     double violation = 0;
+    double work = 0;  // in entries of H read
   };
   using Handover = std::function<bool(const Progress&)>;
 
@@ -68,9 +69,14 @@ class CoordinateSolver {
     for (bool stalled = false;;) {
       dual_.team().poll();
       survey();
+      // With few free variables to pin them, a working set's multipliers swing from side to side.
+      if (dual_.bounded() && length(slopes_) > 256 && progress_.free < knob("RC", 4) * dual_.equalities()) recentre();
       if (knob("TRACE", 0)) printf("steps %ld active %ld free %ld gap %.2e viol %.2e D %.8g res %.1e\n", progress_.steps, length(active_), progress_.free, progress_.gap, progress_.violation, dual_objective_, residual_.lpNorm<Eigen::Infinity>());
-      if (progress_.gap <= target || stalled || progress_.steps >= step_limit_) {
-        if (length(active_) == dual_.size()) return true;
+      const bool finished = progress_.gap <= target || stalled || progress_.steps >= step_limit_;
+      if (finished && length(active_) == dual_.size()) return true;
+      // The first shrinking is bold, so it is checked before much is spent on the last digits.
+      if (finished || (bold_ && progress_.gap <= knob("U", 100) * target)) {
+        bold_ = false;
         unshrink<T>();
         stalled = false;
         continue;
@@ -81,13 +87,14 @@ class CoordinateSolver {
       const Index capacity = (Index)std::clamp(knob("QF", 1.5) * progress_.free, knob("Q", 384), knob("QM", 1536));
       const Indices variables = working_set.choose(active_, slopes_, point_.a, capacity);
       const bool complete = length(variables) < capacity || length(variables) == length(active_);
-      const double reduction = std::max(complete ? knob("R1", 0.01) : knob("R2", 0.1), std::min(0.5, 0.5 * target / progress_.gap));
+      const double reduction = std::max(complete ? knob("R1", 0.01) : knob("R2", 0.2), std::min(0.5, 0.5 * target / progress_.gap));
       const VectorXd before = gather(point_.a, variables);
       const Index steps = variables.empty() ? 0 : pair_steps.run(variables, reduction * progress_.violation,
                                          (Index)knob("LIM", 8) * length(variables) + 1000, point_, residual_);
       update_gradient<T>(variables, gather(point_.a, variables) - before);
       // A round costs as much as this many steps even if it takes none.
       progress_.steps += std::max<Index>(steps, 64);
+      progress_.work += static_cast<double>(length(variables) * (steps + 4 * length(variables)));
       stalled = steps == 0 || progress_.violation < 1e-15 * dual_.typical_margin() * scale_.minCoeff();
     }
   }
@@ -130,9 +137,16 @@ class CoordinateSolver {
     progress_.gap = gap > 0 ? gap / (objective + gap) : 0;
   }
 
+  void recentre() {
+    VectorXd slopes = VectorXd::Constant(dual_.size(), std::nan(""));
+    for (Index k = 0; k < length(active_); ++k) slopes[active_[k]] = slopes_[k] / scale_[active_[k]];
+    settle_intercepts(dual_, point_.a, point_.multipliers, slopes);
+    survey();
+  }
+
   // Sets aside the variables that are held at a bound by more than anything is violated.
   void shrink() {
-    const double hold = knob("K", 1) * progress_.violation;
+    const double hold = (bold_ ? knob("K", 0.15) : knob("K2", 1)) * progress_.violation;
     const bool whole = length(active_) == dual_.size();
     Index kept = 0;
     for (Index k = 0; k < length(active_); ++k) {
@@ -148,6 +162,7 @@ class CoordinateSolver {
 
   template <class T>
   void unshrink() {
+    if (length(active_) == dual_.size()) return;
     const Indices all = all_of(dual_.size());
     Indices shrunk;
     std::set_difference(all.begin(), all.end(), active_.begin(), active_.end(),
@@ -202,6 +217,7 @@ class CoordinateSolver {
   Iterate last_whole_;  // the last point at which no variable was shrunk
   VectorXd slopes_, residual_;
   Progress progress_;
+  bool bold_ = true;
   double dual_objective_ = 0;
   double travelled_ = 0, repaired_ = 0;  // how far `a` has moved without an exact gradient update
 };

@@ -160,7 +160,7 @@ class FreeSet {
       factor_.eliminate(panel, old, size());
       const auto wanted = [&](Index i, double pivot) {
         const double remaining = panel.sides(dual_.equalities(), i) / slopes[k + i];
-        if (selective && k + i > 0 && remaining < knob("SKIP", 0.05)) return false;
+        if (selective && k + i > 0 && remaining < 0.25) return false;
         sound = sound && pivot > ridge_ * diagonal_[candidates[k + i]] / 4;
         return sound;
       };

@@ -49,6 +49,7 @@ class PairSteps {
   using Pack = simd::Pack<T>;
   static constexpr Index kLanes = simd::kLanes<T>;
   static constexpr Index kStepsPerRound = 64;
+  static constexpr double kRelaxation = 1.5;
   static constexpr T kLeastCurvature = 8 * std::numeric_limits<T>::epsilon();
 
   void load(const Indices& variables, const Iterate& point) {
@@ -115,9 +116,11 @@ class PairSteps {
     const double free_i = -slope_i - correlation * step_j;
     double step_i = clip(i, free_i, point);
     if (j != i && step_i != free_i) step_j = clip(j, -slope_j - correlation * step_i, point);
-    if (knob("W", 1) != 1 && clip(i, knob("W", 1) * step_i, point) == knob("W", 1) * step_i && clip(j, knob("W", 1) * step_j, point) == knob("W", 1) * step_j) {
-      step_i *= knob("W", 1);
-      step_j *= knob("W", 1);
+    // Overshooting a step that meets no bound hastens ill-conditioned problems, as it does in SOR.
+    const double long_i = kRelaxation * step_i, long_j = kRelaxation * step_j;
+    if (clip(i, long_i, point) == long_i && clip(j, long_j, point) == long_j) {
+      step_i = long_i;
+      step_j = long_j;
     }
     commit(i, step_i, point, residual);
     if (j != i) commit(j, step_j, point, residual);

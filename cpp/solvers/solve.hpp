@@ -43,6 +43,55 @@ inline bool descend(const Dual& dual, double tolerance, const CoordinateSolver::
   return certificate.has_value();
 }
 
+// Up to this many free variables, an exact finish takes a fraction of a second.
+constexpr Index kQuickFactor = 2500;
+
+inline Index free_count(const Dual& dual, const VectorXd& a) {
+  return (a.array() > dual.lower.array() && a.array() < dual.upper.array()).count();
+}
+
+// Coordinate descent finds most of the free set quickly, and may then crawl. So it hands over once
+// it has cost as much as the exact finish would, or early where that finish is certain to follow.
+inline bool hand_over(const Dual& dual, const CoordinateSolver::Progress& progress) {
+  if (progress.free > FreeSet::kCapacity) return false;
+  const bool certain = !dual.bounded() && progress.free <= kQuickFactor;
+  const auto order = static_cast<double>(progress.free + dual.equalities());
+  // Its cost is a factorisation, and a pass over all the variables for every few that change.
+  const double finish = order * order * order * (certain ? knob("HU", 0.02) : knob("HB", 0.5)) + knob("HN", 2) * static_cast<double>(dual.size()) * static_cast<double>(dual.size());
+  return progress.work > finish + knob("H0", 1e6) && progress.steps > dual.size() * knob("HS", 2);
+}
+
+// The functions are within sqrt(2 gap) of the optimal ones. Where they are nearly constant, a gap
+// that is small beside the objective still leaves their signs in doubt.
+inline bool signs_in_doubt(const Dual& dual, const Solution& solution) {
+  const Certificate& found = solution.certificate;
+  const bool doubt = !dual.bounded() || found.gap * found.objective > 0.005 * found.norm;
+  return doubt && free_count(dual, solution.point.a) <= kQuickFactor;
+}
+
+inline void chain(const Dual& dual, double tolerance, bool warm, Solution& solution) {
+  const bool small = dual.bounded() ? dual.size() <= knob("SMALL", 1200) : free_count(dual, solution.point.a) <= kQuickFactor;
+  if (!warm || !small || dual.equalities() > 100) {
+    const auto handover = [&](const auto& progress) { return hand_over(dual, progress); };
+    if (descend(dual, tolerance, handover, solution) && solution.certificate.gap <= tolerance &&
+        !signs_in_doubt(dual, solution)) {
+      return;
+    }
+    dual.refresh(all_of(dual.size()), solution.point);
+  }
+  finish_exactly(dual, solution);
+  if (solution.certificate.gap <= tolerance) return;
+
+  // The free set has outgrown the factor, or rounding has the last word.
+  Solution other = solution;
+  const auto give_up = [&](const auto& progress) {
+    return progress.free < FreeSet::kCapacity / 2 && progress.steps > 100'000 + 100 * dual.size();
+  };
+  if (descend(dual, tolerance, give_up, other) && other.certificate.gap < solution.certificate.gap) {
+    solution = std::move(other);
+  }
+}
+
 }  // namespace detail
 
 // `start` may be empty. Otherwise its `a` lies within the bounds, and its gradient is not read.
@@ -61,21 +110,10 @@ inline Solution solve(const Dual& dual, const Settings& settings, const Iterate&
 
   if (settings.method == Method::coordinate) {
     detail::descend(dual, settings.tolerance, {}, solution);
-  } else if (settings.method == Method::active_set || (warm && knob("WARM_AS", 0))) {
+  } else if (settings.method == Method::active_set) {
     detail::finish_exactly(dual, solution);
   } else {
-    const bool exact = !dual.bounded() && knob("EXACT", 1);
-    const auto handover = [&](const CoordinateSolver::Progress& progress) {
-      const auto free = static_cast<double>(progress.free + dual.equalities());
-      if (progress.free > FreeSet::kCapacity) return false;
-      if (progress.gap < knob("HG", 0)) return true;
-      return static_cast<double>(progress.steps) > knob("HN", 10) * static_cast<double>(dual.size()) + free * free * free / knob("HF", 3000);
-    };
-    const bool finished = detail::descend(dual, settings.tolerance, handover, solution);
-    if (!finished || exact || solution.certificate.gap > settings.tolerance) {
-      dual.refresh(all_of(dual.size()), point);
-      detail::finish_exactly(dual, solution);
-    }
+    detail::chain(dual, settings.tolerance, warm, solution);
   }
   return solution;
 }

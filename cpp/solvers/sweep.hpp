@@ -60,15 +60,15 @@ inline std::vector<Fit> sweep(const Problem& unit, const std::vector<Penalties>&
       // The correcting function depends on C and its penalty through their ratio alone.
       const double in_C = std::log(penalties.C / fit.penalties.C);
       const double in_ratio = in_C - std::log(penalties.correction / fit.penalties.correction);
-      const double distance = surcharge + std::abs(in_C) + (unit.terms.size() > 1 ? knob("WR", 2) * std::abs(in_ratio) : 0);
+      const double distance = surcharge + std::abs(in_C) + (unit.terms.size() > 1 ? 2 * std::abs(in_ratio) : 0);
       if (distance < least) std::tie(least, nearest) = std::pair{distance, &fit};
     };
     for (const Fit& fit : fits) consider(fit, 0);
-    for (const Fit& fit : earlier) consider(fit, knob("WS", 3));
+    for (const Fit& fit : earlier) consider(fit, 10);
 
     const Dual dual(with_penalties(unit, penalties), team);
-    const Iterate start = nearest != nullptr && knob("WARM", 1) ? rescaled(unit, *nearest, penalties.C) : Iterate{};
-    require(nearest == nullptr || !knob("WARM", 1) || start.multipliers.size() == dual.equalities(),
+    const Iterate start = nearest != nullptr ? rescaled(unit, *nearest, penalties.C) : Iterate{};
+    require(nearest == nullptr || start.multipliers.size() == dual.equalities(),
             "the warm start belongs to another problem");
     fits.push_back({penalties, solve(dual, settings, start)});
     fits.back().solution.point.gradient.resize(0);

@@ -66,16 +66,11 @@ class WorkingSet {
     }
     // The very worst violators lie close together, and moving them all overshoots. So they are
     // drawn with odds that grow with the violation, from a fixed sequence.
-    const double P = knob("P", 2);
     for (Index v = 0; v < count; ++v) {
       const Index k = violators_[v], j = active[k];
       noise_ = noise_ * 1664525U + 1013904223U;
-      double x = std::abs(slopes[k]);
-      if (P >= 2) x *= x;
-      if (P >= 4) x *= x;
-      if (P >= 8) x *= x;
-      if (P == 0) x = 1;
-      strata_[2 * dual_.channel[j] + Index{slopes[k] < 0}].push_back({x / (noise_ + 1.0), j});
+      const double odds = std::sqrt(std::abs(slopes[k]));
+      strata_[2 * dual_.channel[j] + Index{slopes[k] < 0}].push_back({odds / (noise_ + 1.0), j});
     }
   }
 

@@ -10,7 +10,7 @@ from ._fitted_kernels import kernel_matrix, number
 MOST_STORED_ROWS = 3000
 CACHE_BYTES = 400 << 20
 # With fewer columns than this, computing a kernel value is as quick as reading it from memory.
-COSTLY_COLUMNS = 64
+COSTLY_COLUMNS = 100
 
 
 class GramSource:
@@ -30,7 +30,12 @@ class GramSource:
 
     def grouped(self, kernels: tuple[Kernel, ...], groups: Codes, constant: float) -> core.Gram:
         """The matrix with kernels[r] + constant within group r, and zeros across groups."""
-        return core.GroupedGram(self._grams(kernels), groups, groups, constant)
+        gram = core.GroupedGram(self._grams(kernels), groups, groups, constant)
+        return gram.stored() if self._small_and_reused() else gram
+
+    def _small_and_reused(self) -> bool:
+        """Whether reading a stored matrix beats even the products that exploit structure."""
+        return self._fits > 1 and len(self.x) <= 300
 
     def _grams(self, kernels: tuple[Kernel, ...]) -> list[core.Gram]:
         distinct = dict.fromkeys(kernels)
@@ -45,7 +50,7 @@ class GramSource:
         fits_in_memory = rows * rows * sharers <= MOST_STORED_ROWS**2
         if isinstance(kernel, Linear):
             gram = kernel_matrix(kernel, self.x)
-            wide = rows <= 4 * columns or (self._fits > 1 and rows <= 300)
+            wide = rows <= 4 * columns or self._small_and_reused()
             return gram.stored() if fits_in_memory and wide else gram
 
         costly = columns >= COSTLY_COLUMNS or isinstance(kernel, FittedAnova)

@@ -91,7 +91,8 @@ class Subproblem:
         """The primal's functions, in the sample's own coordinates."""
         coef, intercepts = sweep.coefficients(0), sweep.intercepts(0)
         objectives = sweep.objectives()
-        correction_coef = offsets = np.zeros((0, 0, len(settings)))
+        correction_coef = np.zeros((len(coef), 0, len(settings)))
+        offsets = np.zeros((self.sample.n_groups, 0, len(settings)))
         if self.model == "msvm":
             contrasts = core.contrasts(self.sample.n_classes)
             coef, intercepts = contrasts @ coef, contrasts @ intercepts
