@@ -1,6 +1,6 @@
 #include "bindings/bindings.hpp"
 #include "kernels/anova.hpp"
-#include "solvers/hinge_simplex.hpp"
+#include "solvers/hinge_path.hpp"
 
 namespace structsvm::bindings {
 namespace {
@@ -45,10 +45,13 @@ void bind_structured(py::module_& module) {
            "cap"_a, py::keep_alive<1, 2>())
       .def(
           "solve",
-          [](const HingeProgram& program, double parameter) {
-            return run([&](Team& team) { return hinge_solution(program, parameter, team); });
+          [](const HingeProgram& program, const VectorXd& parameters) {
+            require(std::is_sorted(parameters.begin(), parameters.end(), std::greater<>()) &&
+                        (parameters.array() >= 0).all(),
+                    "parameters must decrease, and not be negative");
+            return run([&](Team& team) { return hinge_solutions(program, parameters, team); });
           },
-          "parameter"_a)
+          "parameters"_a)
       .def(
           "path",
           [](const HingeProgram& program, double floor, Index most_events) {

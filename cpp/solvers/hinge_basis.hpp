@@ -99,9 +99,6 @@ class HingeBasis {
     return true;
   }
 
-  // The pressures that a unit of a member's level puts on the other side.
-  Eigen::ArrayXd push_of(Member member) const { return sign(member.side) * line(member); }
-
   // How the basic levels of `side` must answer a push, for the other basic pressures not to change.
   Move balance(int side, Eigen::ArrayXd push) const {
     const VectorXd felt = gather(push, basic(1 - side));
@@ -109,6 +106,19 @@ class HingeBasis {
     with_inverse(inverse(), side, [&](const auto& inverse) { answer = -inverse * felt; });
     push.matrix().noalias() += sides_[side].lines.topRows(size()).transpose() * answer;
     return {side, sign(side) * answer, std::move(push)};
+  }
+
+  // The move of a member's level away from its bound or, if it is basic, of its pressure by
+  // `sense`.
+  Move move_of(Member member, double sense) const {
+    const Side& side = sides_[member.side];
+    const double at = side.sense[member.index];
+    if (at != 0) return balance(member.side, -at * push_of(member));
+    Eigen::ArrayXd push = Eigen::ArrayXd::Zero(side.top.size());
+    push[member.index] = -sense;
+    Move move = balance(1 - member.side, std::move(push));
+    move.pressure[member.index] = sense;
+    return move;
   }
 
   void advance(const Move& move, double step) {
@@ -163,6 +173,9 @@ class HingeBasis {
     if (member.side == kHinges) return program_.columns.col(member.index);
     return program_.columns.row(member.index);
   }
+
+  // The pressures that a unit of a member's level puts on the other side.
+  Eigen::ArrayXd push_of(Member member) const { return sign(member.side) * line(member); }
 
   Eigen::Block<MatrixXd> inverse() { return inverse_.topLeftCorner(size(), size()); }
   Eigen::Block<const MatrixXd> inverse() const { return inverse_.topLeftCorner(size(), size()); }

@@ -7,6 +7,7 @@
 
 #include <cmath>
 
+#include "solvers/hinge_pricing.hpp"
 #include "solvers/hinge_ratio.hpp"
 #include "support/team.hpp"
 
@@ -21,16 +22,13 @@ class HingeSimplex {
         team_(team),
         members_(50 + program.columns.rows() + program.columns.cols()) {}
 
-  // Long steps usually get there in far fewer pivots than the path takes. But they can stall where
-  // many hinges tie, and the path cannot, as long as its parameter falls.
-  void solve(double parameter) {
+  // Goes straight to the optimum by long steps, which usually take far fewer pivots than the path.
+  // False if they stall, as they can where many hinges tie.
+  bool jump(double parameter) {
     // A long step moves many members of one side at once, so that side should be the larger.
     const bool wide = program_.columns.rows() > program_.columns.cols() && program_.cap < kInfinity;
     basis_.restart(wide ? kHinges : kVariables, parameter);
-    if (optimise(2 * members_)) return;
-    start_path();
-    while (descend(parameter)) {
-    }
+    return optimise(2 * members_);
   }
 
   // Goes to a parameter so high that no variable can gain as much as it costs.
@@ -74,12 +72,7 @@ class HingeSimplex {
  private:
   using Member = HingeBasis::Member;
   static constexpr int kVariables = HingeBasis::kVariables, kHinges = HingeBasis::kHinges;
-  static constexpr double kTolerance = 1e-10;
-
-  struct Violation {
-    Member member{};
-    double sense = 0, amount = 0, relative = 0;
-  };
+  static constexpr double kTolerance = Pricing::kTolerance;
 
   bool stalled() const { return stalls_ > 50; }
   bool stale() const { return updates_ > 100 + basis_.size(); }
@@ -90,10 +83,10 @@ class HingeSimplex {
 
   // Pivots until a freshly factorised basis meets every condition, if `budget` allows.
   bool optimise(Index budget) {
+    pricing_.reset(basis_);
     for (bool sound = refresh(); sound && budget > 0; --budget) {
-      const Violation worst = worst_violation();
-      if (worst.relative > kTolerance) {
-        sound = pivot(worst.member, worst.sense, worst.amount) && (!stale() || refresh());
+      if (const auto worst = pricing_.worst(basis_)) {
+        sound = pivot(worst->member, worst->sense, worst->amount) && (!stale() || refresh());
       } else if (updates_ > 0) {
         sound = refresh();
       } else {
@@ -116,25 +109,6 @@ class HingeSimplex {
     return basis_.refresh();
   }
 
-  Violation worst_violation() const {
-    Violation worst;
-    for (const int s : {kVariables, kHinges}) {
-      const HingeBasis::Side& side = basis_[s];
-      const auto wrong = -side.sense * side.pressure / side.pressure_unit;
-      if (wrong.size() > 0 && wrong.maxCoeff() > worst.relative) {
-        Index j = 0;
-        const double relative = wrong.maxCoeff(&j);
-        worst = {{s, j}, 0, std::abs(side.pressure[j]), relative};
-      }
-      for (const Index j : side.basic) {
-        const double excess = std::max(-side.level[j], side.level[j] - side.top[j]);
-        if (excess <= worst.relative * side.level_unit[j]) continue;
-        worst = {{s, j}, side.level[j] < 0 ? -1.0 : 1.0, excess, excess / side.level_unit[j]};
-      }
-    }
-    return worst;
-  }
-
   // Frees a member's level, or if it is basic puts it at the bound `sense` and frees its pressure,
   // and moves until another member stops that. False if none does, which only rounding can cause.
   bool pivot(Member member, double sense, double slope) {
@@ -142,9 +116,7 @@ class HingeSimplex {
     const HingeBasis::Side& side = basis_[member.side];
     const double direction = -side.sense[member.index];
     const bool basic = direction == 0;
-    const HingeBasis::Move move =
-        basic ? release(member, sense)
-              : basis_.balance(member.side, direction * basis_.push_of(member));
+    const HingeBasis::Move move = basis_.move_of(member, sense);
     const double limit = basic ? kInfinity : side.top[member.index];
     const auto stop = ratio_(basis_, move, limit, slope, stalled());
     const double step = stop ? stop->step : limit;
@@ -161,64 +133,19 @@ class HingeSimplex {
       basis_.exchange(member, stop->member);
       drift_.reset();
       ++updates_;
+      if (slope > 0) pricing_.update(basis_, member, stop->member);
     }
     if (slope > 0 && (stop || !ratio_.passed().empty())) basis_.settle(1 - move.side);
     return true;
-  }
-
-  // The move that changes a basic member's pressure by `sense`, and no other basic pressure.
-  HingeBasis::Move release(Member member, double sense) const {
-    Eigen::ArrayXd push = Eigen::ArrayXd::Zero(basis_[member.side].top.size());
-    push[member.index] = -sense;
-    HingeBasis::Move move = basis_.balance(1 - member.side, std::move(push));
-    move.pressure[member.index] = sense;
-    return move;
   }
 
   const HingeProgram& program_;
   HingeBasis basis_;
   Team& team_;
   RatioTest ratio_;
+  Pricing pricing_;
   std::optional<HingeBasis::Move> drift_;  // of the dual solution, as the parameter falls
   Index members_, updates_ = 0, stalls_ = 0;
 };
-
-// The solution as a step function of the parameter. It is zero above the first breakpoint. Below
-// breakpoint b, the events before ends[b] have happened: each gives one variable a new value.
-struct HingePath {
-  std::vector<double> breakpoints, values;
-  Indices ends, variables;
-};
-
-inline VectorXd hinge_solution(const HingeProgram& program, double parameter, Team& team) {
-  HingeSimplex simplex(program, team);
-  simplex.solve(parameter);
-  return simplex.solution();
-}
-
-// Follows the path down to `floor`, and refuses to hold more than `most_events`.
-inline HingePath hinge_path(const HingeProgram& program, double floor, Index most_events,
-                            Team& team) {
-  HingeSimplex simplex(program, team);
-  simplex.start_path();
-  HingePath path;
-  VectorXd recorded = VectorXd::Zero(program.columns.rows());
-  for (bool more = true; more;) {
-    const double parameter = simplex.parameter();
-    const VectorXd x = simplex.solution();
-    more = simplex.descend(floor);
-    if (more && simplex.parameter() > parameter * (1 - 1e-11)) continue;  // simultaneous events
-    for (Index v = 0; v < x.size(); ++v) {
-      if (std::abs(x[v] - recorded[v]) <= 1e-12 * simplex.units()[v]) continue;
-      path.variables.push_back(v);
-      path.values.push_back(recorded[v] = x[v]);
-    }
-    if (length(path.values) == (path.ends.empty() ? 0 : path.ends.back())) continue;
-    if (length(path.values) > most_events) throw std::length_error("the path has too many events");
-    path.breakpoints.push_back(parameter);
-    path.ends.push_back(length(path.values));
-  }
-  return path;
-}
 
 }  // namespace structsvm

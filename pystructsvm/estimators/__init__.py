@@ -15,7 +15,7 @@ from ._structured import StructuredSVMClassifier, StructuredSVMRegressor
 from ._structured_problem import StructuredProblem
 from ._svm import SVMClassifier, SVMRegressor
 from ._svm_plus import SVMPlusClassifier, SVMPlusRegressor
-from ._theta_step import ThetaEvents
+from ._theta_events import ThetaEvents
 from ._weights import class_weights
 
 __all__ = [

@@ -11,38 +11,22 @@ and a move together, by Mehrotra's predictor and corrector, and each a gives a l
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 from scipy import linalg
 
-from .._arrays import Flags, Floats
+from .._arrays import Floats
 from .._parallel import check_stop
-from ._anova import FittedAnova
-from ._hinges import Hinges
+from ._theta_step import ThetaProblem
 
 MOST_HINGES = 8000  # Newton's system is dense, with a row for each
 MOST_STEPS = 300
 TARGET = 1e-11  # far below any tolerance, so that the zeros of theta stand out
 
 
-@dataclass(frozen=True)
-class JointProblem:
-    """`fixed` holds the theta of each part that is not `free`, and zero for the others."""
-
-    kernel: FittedAnova
-    points: Floats
-    hinges: Hinges
-    lam: float
-    lam_theta: float
-    cap: float
-    free: Flags
-    fixed: Floats
-
-
-def joint_optimum(problem: JointProblem, ceiling: float) -> tuple[Floats, float]:
+def joint_optimum(problem: ThetaProblem, lam_theta: float, ceiling: float) -> tuple[Floats, float]:
     """The optimal theta, and a lower bound on the objective, which must not exceed `ceiling`."""
-    iterate = _Iterate(problem, ceiling)
+    iterate = _Iterate(problem, lam_theta, ceiling)
     bound, theta = -np.inf, problem.fixed
     gaps = [np.inf]
     for _ in range(MOST_STEPS):
@@ -61,24 +45,23 @@ def joint_optimum(problem: JointProblem, ceiling: float) -> tuple[Floats, float]
 class _Iterate:
     """The levels (a, theta) inside their box, the prices of its two sides, and the intercepts."""
 
-    def __init__(self, problem: JointProblem, ceiling: float) -> None:
+    def __init__(self, problem: ThetaProblem, lam_theta: float, ceiling: float) -> None:
         hinges = problem.hinges
-        self.problem, self.m = problem, len(hinges)
-        self.parts = problem.kernel.gram_of(problem.points)
+        self.problem, self.lam_theta, self.m = problem, lam_theta, len(hinges)
         self.equalities = hinges.signs * hinges.centring[: max(1, len(hinges.centring) - 1)].take(
             hinges.outputs, axis=1
         )
         self.intercepts = np.zeros(len(self.equalities))
         # No theta can cost more than the whole objective, which bounds it even if `cap` does not.
-        cap, d = min(problem.cap, 2 * ceiling / problem.lam_theta), int(problem.free.sum())
+        cap, d = min(problem.cap, 2 * ceiling / self.lam_theta), int(problem.free.sum())
         self.top = np.concatenate([hinges.weights, np.full(d, cap)])
 
         # Equal totals for each output and sign meet the equalities.
         channel = hinges.outputs + (hinges.signs < 0)
         totals = np.bincount(channel, hinges.weights)
         a = hinges.weights / totals[channel] * totals.min() / 2
-        a /= np.sqrt(max(1, np.max(-self._effects(a) @ a) / 2 / problem.lam_theta))
-        self.theta_unit = min(cap / 2, ceiling / problem.lam_theta / d)
+        a /= np.sqrt(max(1, np.max(-self._effects(a) @ a) / 2 / self.lam_theta))
+        self.theta_unit = min(cap / 2, ceiling / self.lam_theta / d)
         levels = np.concatenate([a, np.full(d, self.theta_unit)])
         self.room = np.array([levels, self.top - levels])
         self.prices = ceiling / self.m / self.room
@@ -88,12 +71,11 @@ class _Iterate:
         """The dual objective at a, and the primal one at theta, c(a) and the intercepts."""
         problem, a = self.problem, self.room[0, : self.m]
         loss = problem.hinges.weights @ np.maximum(-self.slopes[: self.m], 0)
-        upper = loss + self.theta @ (problem.lam_theta + self.norms)
-        margins = problem.lam_theta - self.norms
+        upper = loss + self.theta @ (self.lam_theta + self.norms)
+        margins = self.lam_theta - self.norms
         lower = problem.hinges.offsets @ a + problem.fixed @ margins
         lower += (
-            min(self.top[-1], upper / problem.lam_theta)
-            * np.minimum(margins[problem.free], 0).sum()
+            min(self.top[-1], upper / self.lam_theta) * np.minimum(margins[problem.free], 0).sum()
         )
         lower -= np.abs(self.intercepts) @ np.abs(self.equalities @ a)
         return float(lower), float(upper)
@@ -101,7 +83,7 @@ class _Iterate:
     def rounded_theta(self) -> Floats:
         """Theta, put on each bound that is nearer than that bound's price is to zero."""
         room, prices = self.room[:, self.m :], self.prices[:, self.m :]
-        on_bound = room / self.theta_unit < prices / self.problem.lam_theta
+        on_bound = room / self.theta_unit < prices / self.lam_theta
         theta = self.theta.copy()
         theta[self.problem.free] = np.select(list(on_bound), [0, self.top[-1]], room[0])
         return theta
@@ -138,7 +120,7 @@ class _Iterate:
     def _effects(self, a: Floats) -> Floats:
         """What a unit of each theta adds inside each hinge."""
         hinges = self.problem.hinges
-        return hinges.read(self.parts.term_products(hinges.coefficients(a, self.problem.lam)))
+        return hinges.read(self.problem.products(hinges.coefficients(a, self.problem.lam)))
 
     def _evaluate(self) -> None:
         problem, a = self.problem, self.room[0, : self.m]
@@ -148,7 +130,7 @@ class _Iterate:
         self.norms = -self.effects @ a / 2
         inside = self.theta @ self.effects + self.intercepts @ self.equalities
         self.slopes = np.concatenate(
-            [-inside - problem.hinges.offsets, problem.lam_theta - self.norms[problem.free]]
+            [-inside - problem.hinges.offsets, self.lam_theta - self.norms[problem.free]]
         )
 
     def _factorise(self) -> Callable[[Floats], tuple[Floats, Floats]]:

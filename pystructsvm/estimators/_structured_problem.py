@@ -16,15 +16,17 @@ from ._assembly import assemble
 from ._fitting import warn_unless_converged
 from ._hinges import Hinges
 from ._inputs import Model, Options, Sample, Setting
-from ._joint import MOST_HINGES, JointProblem, joint_optimum
+from ._joint import MOST_HINGES, joint_optimum
 from ._screening import screened
 from ._structure import Structure, StructuredMachine
 from ._subproblem import Solved, Subproblem
-from ._theta_step import ThetaStep
+from ._theta_step import ThetaProblem, ThetaStep
 
 MOST_PRODUCTS = 250_000_000  # parts times rows times outputs: 2 GB, held twice
 EXACT = 1e-10  # a theta-step magnifies the errors of the c-step before it
-FEWEST_FOR_PATH = 8  # values of lam_theta for which one path is faster than separate solutions
+LAM_THETAS = 20  # values in the default grid
+DEEPEST = 2.0**-14  # the least share of its first value that it falls to
+MODEST_PARTS = 500
 
 
 class StructuredProblem:
@@ -55,7 +57,7 @@ class StructuredProblem:
         """Find theta, and end with a c-step at `lam_final`, which defaults to lam."""
         check_number("lam_theta", lam_theta)
         if self.structure.update != "optimal":
-            return self.fit_at(self._alternate(lam_theta), lam_theta, lam_final)
+            return self.fit_at(self.thetas([lam_theta])[0], lam_theta, lam_final)
         if lam_final not in (None, self.setting.lam):
             raise ValueError('With update="optimal" there is one lam: leave lam_final out.')
         theta, bound = self._optimum(lam_theta)
@@ -78,10 +80,9 @@ class StructuredProblem:
         """Theta at each of these penalties."""
         if self.structure.update == "optimal":
             return [self._optimum(value)[0] for value in lam_thetas]
-        if not self.structure.steps or len(lam_thetas) < FEWEST_FOR_PATH:
-            return [self._alternate(value) for value in lam_thetas]
-        firsts = self.first_step.path(min(lam_thetas)).at_each(lam_thetas)
-        return [self._alternate(*pair) for pair in zip(lam_thetas, firsts, strict=True)]
+        if not self.structure.steps:
+            return [self.start] * len(lam_thetas)
+        return list(map(self._alternate, lam_thetas, self.first_step.solve(lam_thetas)))
 
     def decisions(self, theta: Floats, lams: Sequence[float], new_x: Floats) -> Floats:
         """The outputs on new rows of a c-step at each lam, with shape (lams, rows, outputs)."""
@@ -92,7 +93,7 @@ class StructuredProblem:
 
     def decisions_along(self, thetas: Iterable[Floats], new_x: Floats) -> Iterator[Floats]:
         """The same at lam, for many thetas that each differ little from the one before."""
-        points, new_points = self._points, self.kernel.points(new_x)
+        points, new_points = self._theta_problem.points, self.kernel.points(new_x)
         solver, held, worst = _CStep(self.model, self.sample), self.fixed * np.nan, 0.0
         settings, grams = [self._at(self.setting.lam, self.kernel)], [np.zeros(0)] * 2
         for count, theta in enumerate(thetas):
@@ -110,12 +111,24 @@ class StructuredProblem:
             yield grams[1] @ solved.coef[..., 0] + solved.intercept[:, 0]
         warn_unless_converged(worst, self.options)
 
-    def lam_theta_range(self) -> tuple[float, float]:
-        """Roughly the penalties at which no free part is selected, and at which all are."""
-        high, low = self.first_step.span()
+    def lam_theta_grid(self) -> Floats:
+        """Penalties that go from the constant model to about the full one.
+
+        Where the parts far outnumber the hinges, all but the last select a modest number of them.
+        """
+        step = self.first_step
+        gains, prices = step.gains(), step.prices[step.prices > 0]
+        high = gains.max(initial=0)
         if self.structure.update == "optimal":
-            return max(high, self._theta_step(self.fixed).dearest()), low
-        return high, low
+            high = self._theta_step(self.fixed).prices.max(initial=high)
+        if high <= 0 or not len(prices):
+            return np.ones(1)
+        low = np.clip(prices.min() / 2, high * DEEPEST, high / 16)
+        modest = max(MODEST_PARTS, len(self._theta_problem.hinges))
+        if self.structure.update != "optimal" and len(gains) > 2 * modest:
+            low = max(low, gains[modest])
+        grid = np.geomspace(1.25 * high, low, LAM_THETAS)
+        return np.append(grid, step.full_below / 2) if 0 < step.full_below < low else grid
 
     @cached_property
     def first_step(self) -> ThetaStep:
@@ -123,12 +136,10 @@ class StructuredProblem:
         return self._theta_step(self.start)
 
     @cached_property
-    def _points(self) -> Floats:
-        return self.kernel.points(self.sample.x)
-
-    @cached_property
-    def _hinges(self) -> Hinges:
-        return Hinges.of(self.sample, self.setting)
+    def _theta_problem(self) -> ThetaProblem:
+        points, hinges = self.kernel.points(self.sample.x), Hinges.of(self.sample, self.setting)
+        lam, cap = self.setting.lam, self.structure.theta_max
+        return ThetaProblem(self.kernel, points, hinges, lam, cap, self.free, self.fixed)
 
     def _passing(self, anova: Anova, kept: Flags) -> Flags:
         """The parts all of whose columns pass the screen. Factors and kept columns always do."""
@@ -159,34 +170,24 @@ class StructuredProblem:
         return StructuredMachine(machine, theta, self.terms)
 
     def _theta_step(self, theta: Floats) -> ThetaStep:
-        lam, cap = self.setting.lam, self.structure.theta_max
-        _, solved = self._c_step(theta, [lam], EXACT)
-        coef, intercept = solved.coef[..., 0], solved.intercept[:, 0]
-        parts = self.kernel.gram_of(self._points, theta=np.sign(self.start))
-        products = parts.term_products(coef)
-        return ThetaStep(products, coef, intercept, self._hinges, lam, cap, self.free, self.fixed)
+        _, solved = self._c_step(theta, [self.setting.lam], EXACT)
+        return ThetaStep(self._theta_problem, theta, solved.coef[..., 0], solved.intercept[:, 0])
 
-    def _alternate(self, lam_theta: float, first: Floats | None = None) -> Floats:
-        if not self.structure.steps:
-            return self.start
-        theta = self.first_step.solve(lam_theta) if first is None else first
+    def _alternate(self, lam_theta: float, theta: Floats) -> Floats:
+        """The steps after the first, which gave `theta`."""
         for _ in range(self.structure.steps - 1):
-            previous, theta = theta, self._theta_step(theta).solve(lam_theta)
+            previous, theta = theta, self._theta_step(theta).solve([lam_theta])[0]
             if np.array_equal(theta, previous):
                 break
         return theta
 
     def _optimum(self, lam_theta: float) -> tuple[Floats, float]:
         """The jointly optimal theta, and a lower bound on the objective."""
-        lam, cap = self.setting.lam, self.structure.theta_max
-        smallest = self._fit_at(self.fixed, lam_theta, lam, EXACT).machine
+        smallest = self._fit_at(self.fixed, lam_theta, self.setting.lam, EXACT).machine
         constant_is_lossless = smallest.objective <= lam_theta * self.fixed.sum()
         if constant_is_lossless or not self.free.any():
             return self.fixed, smallest.objective * (1 - smallest.duality_gap)
-        problem = JointProblem(
-            self.kernel, self._points, self._hinges, lam, lam_theta, cap, self.free, self.fixed
-        )
-        return joint_optimum(problem, smallest.objective)
+        return joint_optimum(self._theta_problem, lam_theta, smallest.objective)
 
 
 class _CStep(Subproblem):

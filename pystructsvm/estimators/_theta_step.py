@@ -1,116 +1,93 @@
 """The theta-step: the linear program in theta at fixed coefficients and intercepts."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from .. import _core as core
-from .._arrays import Codes, Flags, Floats
+from .._arrays import Flags, Floats
+from ._anova import FittedAnova
 from ._hinges import Hinges
+from ._theta_events import ThetaEvents
 
 MOST_EVENTS = 20_000_000
 
 
 @dataclass(frozen=True)
-class ThetaEvents:
-    """Theta as a step function of lam_theta, from infinity down to `floor`.
+class ThetaProblem:
+    """What every search for theta is given. It moves the `free` parts, between 0 and `cap`.
 
-    Attributes
-    ----------
-    start : ndarray of shape (parts,)
-        Theta above the first breakpoint.
-    breakpoints : ndarray of shape (b,)
-        Decreasing.
-    ends : ndarray of shape (b,)
-        Just below breakpoint j, the events before `ends[j]` have happened.
-    parts, values : ndarray of shape (events,)
-        Each event gives one part a new theta.
-    floor : float
+    `fixed` holds the theta of the other parts, and zero for these.
     """
 
-    start: Floats
-    breakpoints: Floats
-    ends: Codes
-    parts: Codes
-    values: Floats
-    floor: float
+    kernel: FittedAnova
+    points: Floats
+    hinges: Hinges
+    lam: float
+    cap: float
+    free: Flags
+    fixed: Floats
 
-    def thetas(self, segments: Iterable[int] | None = None) -> Iterator[Floats]:
-        """Theta after each of these rising numbers of breakpoints; by default, after every one."""
-        theta, done = self.start, 0
-        for segment in range(len(self.ends) + 1) if segments is None else segments:
-            end = self.ends[segment - 1] if segment else 0
-            latest = np.full(len(theta), -1)
-            np.maximum.at(latest, self.parts[done:end], np.arange(done, end))
-            theta, done = theta.copy(), end
-            theta[latest >= 0] = self.values[latest[latest >= 0]]
-            yield theta
-
-    def at_each(self, lam_thetas: Sequence[float]) -> Floats:
-        """A row of theta for each penalty. A breakpoint belongs to the segment above it."""
-        above = np.searchsorted(-self.breakpoints, np.negative(lam_thetas))
-        segments, places = np.unique(above, return_inverse=True)
-        return np.reshape(list(self.thetas(segments)), (-1, len(self.start)))[places]
-
-    def switches(self) -> tuple[Codes, Codes, Flags]:
-        """In order, each entry or exit: its breakpoint, its part, and whether the part enters."""
-        order = np.argsort(self.parts, kind="stable")
-        present = self.values[order] > 0
-        before = np.r_[False, present[:-1] & (np.diff(self.parts[order]) == 0)]
-        events = np.sort(order[present != before[: len(present)]])
-        return (
-            np.searchsorted(self.ends, events, "right"),
-            self.parts[events],
-            self.values[events] > 0,
-        )
+    def products(self, coef: Floats) -> Floats:
+        """A row K_v c for each part, left at zero for those that are screened out."""
+        parts = self.kernel.gram_of(self.points, theta=np.sign(self.free + self.fixed))
+        return parts.term_products(coef)
 
 
 class ThetaStep:
-    """The program over the `free` parts. `fixed` holds the others' theta, and zero for these."""
+    """The program that follows a c-step at `theta`.
+
+    Attributes
+    ----------
+    prices : ndarray
+        lam/2 c'K_v c for each free part.
+    full_below : float
+        The lam_theta below which theta is known to stay as it was.
+    """
 
     def __init__(
-        self,
-        products: Floats,
-        coef: Floats,
-        intercept: Floats,
-        hinges: Hinges,
-        lam: float,
-        cap: float,
-        free: Flags,
-        fixed: Floats,
+        self, problem: ThetaProblem, theta: Floats, coef: Floats, intercept: Floats
     ) -> None:
-        # einsum sums in one order however many threads there are. Rounding can turn a norm of zero
-        # negative.
-        prices = np.maximum(lam / 2 * np.einsum("vi,i->v", products, coef.T.ravel()), 0)
+        hinges, free, fixed = problem.hinges, problem.free, problem.fixed
+        products = problem.products(coef)
+        # einsum sums in one order however many threads there are.
+        norms = np.einsum("vi,i->v", products, coef.T.ravel())
         columns = hinges.read(products)
-        offsets = hinges.at_constant(intercept) + fixed[fixed > 0] @ columns[fixed > 0]
-        self._free, self._fixed = np.flatnonzero(free), fixed
-        self._columns, self._prices = columns if free.all() else columns[free], prices[free]
-        self._slopes = hinges.weights * (offsets > 0)
-        self._program = core.HingeProgram(self._columns, offsets, hinges.weights, self._prices, cap)
+        del products
+        self._problem = problem
+        self._offsets = hinges.at_constant(intercept) + fixed[fixed > 0] @ columns[fixed > 0]
+        self._columns = columns if free.all() else columns[free]
+        self.prices = problem.lam / 2 * np.maximum(norms[free], 0)
+        self._program = core.HingeProgram(
+            self._columns, self._offsets, hinges.weights, self.prices, problem.cap
+        )
+        # The c-step's multipliers prove this, at the vertex where the simplex method is slowest.
+        at_cap = self.prices.any() and (theta[free] == problem.cap).all()
+        self.full_below = float(self.prices[self.prices > 0].min()) if at_cap else 0.0
 
-    def span(self) -> tuple[float, float]:
-        """Roughly the values of lam_theta that give the constant model and the full one."""
-        gains = -np.einsum("vj,j->v", self._columns, self._slopes) - self._prices
-        useful = self._prices[self._prices > 0]
-        return float(gains.max(initial=0)), float(useful.min()) if len(useful) else 0.0
+    def gains(self) -> Floats:
+        """What a unit of each free theta would save if all were zero, from the largest down."""
+        slopes = self._problem.hinges.weights * (self._offsets > 0)
+        return -np.sort(np.einsum("vj,j->v", self._columns, slopes) + self.prices)
 
-    def dearest(self) -> float:
-        """The largest lam/2 c'K_v c, above which a part cannot repay lam_theta at a small theta."""
-        return float(self._prices.max(initial=0))
-
-    def solve(self, lam_theta: float) -> Floats:
-        theta = self._fixed.copy()
-        theta[self._free] = self._program.solve(lam_theta)
-        return theta
+    def solve(self, lam_thetas: Sequence[float]) -> Floats:
+        """A row of theta for each penalty."""
+        values, places = np.unique(lam_thetas, return_inverse=True)
+        solved = np.tile(np.where(self.prices > 0, self._problem.cap, 0.0), (len(values), 1))
+        unknown = np.flatnonzero(values > self.full_below)[::-1]
+        solved[unknown] = self._program.solve(values[unknown])
+        thetas = np.tile(self._problem.fixed, (len(places), 1))
+        thetas[:, self._problem.free] = solved[places]
+        return thetas
 
     def path(self, floor: float) -> ThetaEvents:
         try:
-            breakpoints, ends, free, values = self._program.path(floor, MOST_EVENTS)
+            breakpoints, ends, variables, values = self._program.path(floor, MOST_EVENTS)
         except ValueError:
             raise ValueError(
                 f"The path changes theta more than {MOST_EVENTS:,} times. Stop it earlier with "
                 "lam_theta_min, or use screen."
             ) from None
-        return ThetaEvents(self._fixed, breakpoints, ends, self._free[free], values, floor)
+        parts = np.flatnonzero(self._problem.free)[variables]
+        return ThetaEvents(self._problem.fixed, breakpoints, ends, parts, values, floor)

@@ -21,9 +21,6 @@ from ._search import Axis, Candidate, search
 from ._svm import Numbers
 from ._tuning import Tuning
 
-LAM_THETAS = 20  # values in the default grid
-DEEPEST = 2.0**-14  # its last value is at least this share of its first
-
 
 @dataclass(frozen=True)
 class StructuredPredictor(MachinePredictor):
@@ -161,14 +158,9 @@ class StructuredRecipe(Recipe):
         return lam_axis(size, space)
 
     def _lam_theta_axis(self, setup: Setup, rows: Rows) -> Axis:
-        """From the constant model to about the full one."""
         if self.lam_theta:
             return _descending(self.lam_theta)
-        high, low = self.scaled(setup, rows).problem.lam_theta_range()
-        if high <= 0:
-            return Axis((1.0,))
-        low = min(max(low / 2, high * DEEPEST), high / 16)
-        return Axis(tuple(np.geomspace(high * 1.25, low, LAM_THETAS).tolist()))
+        return Axis(tuple(self.scaled(setup, rows).problem.lam_theta_grid().tolist()))
 
     def _search(
         self, axes: dict[str, Axis], setup: Setup, rows: Rows, stage: str

@@ -42,9 +42,11 @@ def test_solutions_and_paths_are_optimal(seed):
         # A solution that is optimal at both ends of its segment is optimal all along it.
         for parameter in edges[segment : segment + 2]:
             best, _ = highs_optimum(*data, parameter)
-            for x in (on_path, solver.solve(parameter)):
+            for x in (on_path, solver.solve([parameter])[0], solver.solve([parameter] * 4)[3]):
                 assert ((x >= 0) & (x <= cap)).all()
-                objective = weights @ np.maximum(x @ columns + offsets, 0) + (prices + parameter) @ x
+                objective = (
+                    weights @ np.maximum(x @ columns + offsets, 0) + (prices + parameter) @ x
+                )
                 assert objective == pytest.approx(best, rel=1e-8, abs=1e-9)
 
 
@@ -53,9 +55,9 @@ def test_units_do_not_matter(unit):
     rng = np.random.default_rng(0)
     columns, offsets = rng.normal(size=(30, 50)), rng.normal(size=50)
     weights, prices = np.ones(50), rng.uniform(size=30)
-    plain = core.HingeProgram(columns, offsets, weights, prices, 1).solve(0.5)
+    plain = core.HingeProgram(columns, offsets, weights, prices, 1).solve([0.5])
     scaled = core.HingeProgram(unit * columns, unit * offsets, weights, unit * prices, 1)
-    np.testing.assert_allclose(scaled.solve(0.5 * unit), plain, atol=1e-12)
+    np.testing.assert_allclose(scaled.solve([0.5 * unit]), plain, atol=1e-12)
 
 
 def test_a_path_past_its_limit_is_refused():

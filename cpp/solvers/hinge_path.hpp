@@ -1,0 +1,61 @@
+// The solutions of a hinge program: at given parameters, or at all of them.
+#pragma once
+
+#include "solvers/hinge_simplex.hpp"
+
+namespace structsvm {
+
+// One row for each parameter. They must come in decreasing order.
+inline RowMatrix<double> hinge_solutions(const HingeProgram& program, const VectorXd& parameters,
+                                         Team& team) {
+  constexpr Index kFewestForPath = 4;
+  RowMatrix<double> solutions(parameters.size(), program.columns.rows());
+  HingeSimplex simplex(program, team);
+  Index done = 0;
+  while (parameters.size() < kFewestForPath && done < parameters.size() &&
+         simplex.jump(parameters[done])) {
+    solutions.row(done++) = simplex.solution();
+  }
+  if (done < parameters.size()) simplex.start_path();
+  for (; done < parameters.size(); ++done) {
+    while (simplex.descend(parameters[done])) {
+    }
+    solutions.row(done) = simplex.solution();
+  }
+  return solutions;
+}
+
+// The solution as a step function of the parameter. It is zero above the first breakpoint. Below
+// breakpoint b, the events before ends[b] have happened: each gives one variable a new value.
+struct HingePath {
+  std::vector<double> breakpoints, values;
+  Indices ends, variables;
+};
+
+// Follows the path down to `floor`, and refuses to hold more than `most_events`.
+inline HingePath hinge_path(const HingeProgram& program, double floor, Index most_events,
+                            Team& team) {
+  HingeSimplex simplex(program, team);
+  simplex.start_path();
+  HingePath path;
+  VectorXd recorded = VectorXd::Zero(program.columns.rows());
+  for (bool more = true; more;) {
+    const double parameter = simplex.parameter();
+    const VectorXd x = simplex.solution();
+    more = simplex.descend(floor);
+    if (more && simplex.parameter() > parameter * (1 - 1e-11)) continue;  // simultaneous events
+    for (Index v = 0; v < x.size(); ++v) {
+      const bool on_bound = x[v] == 0 || x[v] == program.cap;
+      if (std::abs(x[v] - recorded[v]) <= (on_bound ? 0 : 1e-12 * simplex.units()[v])) continue;
+      path.variables.push_back(v);
+      path.values.push_back(recorded[v] = x[v]);
+    }
+    if (length(path.values) == (path.ends.empty() ? 0 : path.ends.back())) continue;
+    if (length(path.values) > most_events) throw std::length_error("the path has too many events");
+    path.breakpoints.push_back(parameter);
+    path.ends.push_back(length(path.values));
+  }
+  return path;
+}
+
+}  // namespace structsvm
