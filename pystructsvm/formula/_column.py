@@ -1,6 +1,6 @@
 """One column of numbers or labels, whatever type it arrived in."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any, Literal, Self
@@ -53,7 +53,7 @@ class Column:
                 "such as days since the start, or leave the column out."
             )
         # Words first: they are why a column of numbers became text.
-        labels = sorted(self.labels, key=lambda label: str(label)[-1].isdigit())
+        labels = sorted(self.labels, key=lambda label: str(label)[-1:].isdigit())
         raise ValueError(
             f"{name!r} must hold numbers, but holds labels: {show(labels)}. Convert the column, "
             "or read the file again with its missing-value and decimal marks."
@@ -69,7 +69,9 @@ def read_column(series: "pd.Series[Any]", *, as_labels: bool = False) -> Column:
     if dtype.kind == "c":
         raise ValueError(f"{series.name!r} holds complex numbers.")
     if isinstance(dtype, pd.CategoricalDtype):
-        return _labelled(series.cat.codes.to_numpy(), dtype.categories.tolist(), "category")
+        return _labelled(
+            np.asarray(series.cat.codes, np.int64), dtype.categories.tolist(), "category"
+        )
     try:
         codes, uniques = series.array.factorize()
     except (TypeError, NotImplementedError):
@@ -108,9 +110,9 @@ def _label(value: object) -> Label:
     return str(value)
 
 
-def match(labels: Iterable[Label], known: Sequence[Label]) -> Codes:
+def match(labels: Iterable[Hashable], known: Sequence[Label]) -> Codes:
     """The position of each label in `known`, or -1. The number 1 also matches the text "1"."""
-    place: dict[Label, int] = {str(label): code for code, label in enumerate(known)}
+    place: dict[Hashable, int] = {str(label): code for code, label in enumerate(known)}
     place.update({label: code for code, label in enumerate(known)})
     return np.array([place.get(label, place.get(str(label), -1)) for label in labels], np.int64)
 

@@ -150,4 +150,6 @@ class Design:
         filled = pd.api.extensions.take(np.asarray(values), source, allow_fill=True)
         if filled.ndim == 1:
             return pd.Series(filled, index=rows.index, name=self.response_name)
-        return pd.DataFrame(filled, index=rows.index, columns=columns)
+        return pd.DataFrame(
+            filled, index=rows.index, columns=None if columns is None else list(columns)
+        )

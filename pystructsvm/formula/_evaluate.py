@@ -71,7 +71,7 @@ def constants(node: Node, table: Table) -> list[Label]:
         items = [_value(item, table) for item in (node.args if node.is_call("c") else [node])]
     if any(item.values.ndim or item.missing() for item in items):
         raise ValueError(f"{deparse(node):.80} must be fixed values, such as c(47, 55).")
-    return [_factor(item).labels[0] for item in items]  # type: ignore[index]
+    return [label for item in items for label in _factor(item).labels or ()]
 
 
 def _value(node: Node, table: Table) -> Column:
@@ -81,10 +81,10 @@ def _value(node: Node, table: Table) -> Column:
         case "name":
             return table.column(node.text)
         case "number":
-            return Column(np.array(float(node.text.removesuffix("L"))))
+            return Column(np.array(float(node.text)))
         case "constant":
-            kind = "number" if node.text == "Inf" else "logical"
-            return Column(np.array(_CONSTANTS[node.text]), kind)  # type: ignore[arg-type]
+            value = np.array(_CONSTANTS[node.text])
+            return Column(value, "number" if node.text == "Inf" else "logical")
         case "string":
             return Column(np.array(0.0), "text", (node.text,))
         case "call":
@@ -191,10 +191,11 @@ def _round(x: Floats, digits: Floats) -> Floats:
 
 
 def _choose(test: Floats, yes: Column, no: Column) -> Column:
+    if test.ndim == 0:  # R would give every row the first row's value.
+        raise ValueError("The test of ifelse() must use a column of the data.")
     if yes.labels is None and no.labels is None:
-        chosen = Column(np.where(test == 0, no.values, yes.values), min(yes.kind, no.kind))
-        if yes.kind != no.kind:
-            chosen = Column(chosen.values)
+        kind = yes.kind if yes.kind == no.kind else "number"
+        chosen = Column(np.where(test == 0, no.values, yes.values), kind)
     else:
         labels = sorted({*(_factor(yes).labels or ()), *(_factor(no).labels or ())}, key=str)
         places = np.where(test == 0, _places(no, labels), _places(yes, labels))

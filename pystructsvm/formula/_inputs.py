@@ -108,7 +108,8 @@ class Block:
     def missing(self) -> dict[str, Flags]:
         """The rows that lack each variable, for the variables that any row lacks."""
         missing = np.isnan(self.values)
-        return {self.names[v]: missing[:, v] for v in np.flatnonzero(missing.any(axis=0))}
+        lacking = np.flatnonzero(missing.any(axis=0)).tolist()
+        return {self.names[v]: missing[:, v] for v in lacking}
 
     def finish(self, rows: Codes, coded: Iterable[tuple[int, Floats | Codes]]) -> Floats:
         variables = np.ascontiguousarray(self.values[rows])

@@ -45,6 +45,14 @@ def check_spelling(name: str, labels: Sequence[Label], *, case_matters: bool = F
             )
 
 
+def check_new_labels(name: str, new: Sequence[Label], known: Sequence[Label]) -> None:
+    """Refuse new labels that are known ones in another spelling."""
+    spellings = {str(label).strip().casefold(): label for label in known} if new else {}
+    for label in new:
+        if (other := spellings.get(str(label).strip().casefold())) is not None:
+            check_spelling(name, [other, label])
+
+
 def check_numbers_as_text(name: str, labels: Sequence[Label], *, codes_allowed: bool) -> None:
     """Refuse labels that are really numbers. `codes_allowed` lets "1", "2", "3" be labels."""
     texts = [str(label) for label in labels]

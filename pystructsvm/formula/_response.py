@@ -1,7 +1,7 @@
 """Deciding whether a response holds classes or amounts."""
 
+from collections.abc import Hashable
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -16,7 +16,7 @@ _MOST_AMBIGUOUS_VALUES = 10
 
 
 def learn_response(
-    node: Node, column: Column, weights: Floats, table: Table, task: str | None, positive: Any
+    node: Node, column: Column, weights: Floats, table: Table, task: str | None, positive: object
 ) -> tuple[Variable, Floats | Codes]:
     """The response, with levels in classification only, and its values or class codes."""
     source = deparse(node)
@@ -42,7 +42,7 @@ def learn_response(
     _misreads.check_repeats(source, classes, len(codes), "These cannot be classes.")
     if positive is None:
         return response, codes
-    place = match([positive], classes)[0] if np.isscalar(positive) else -1
+    place = match([positive], classes)[0] if isinstance(positive, Hashable) else -1
     if len(classes) > 2 or place < 0:
         raise ValueError(
             f"positive={positive!r} must name one of two classes; {source!r} has {show(classes)}."

@@ -191,8 +191,7 @@ class _Parser:
             self.expect(")")
             return _branch("call", "", [inner])
         if kind == "number":
-            digits = token.removesuffix("L")
-            return Node("number", format_number(float(digits)) + token[len(digits) :])
+            return Node("number", format_number(float(token.removesuffix("L"))))
         if kind != "name":
             return Node("string" if kind == "string" else "name", _unquote(token))
         if self.accept("("):

@@ -58,7 +58,7 @@ class Table:
         """An argument that names a column or has one value per row, and the column it is."""
         if isinstance(given, str):
             return self.series(given), given
-        if np.ndim(given) != 1 or len(series := pd.Series(given)) != self.n_rows:  # type: ignore[arg-type,call-overload]
+        if np.ndim(given) != 1 or len(series := pd.Series(given)) != self.n_rows:  # type: ignore[arg-type]
             raise ValueError(
                 f"{role} must name a column or have one value for each of the {self.n_rows:,} rows."
             )

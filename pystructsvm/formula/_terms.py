@@ -149,17 +149,17 @@ class _Algebra:
         return terms
 
     def power(self, base: _TermSet, exponent: Node) -> _TermSet:
-        digits = exponent.text.removesuffix("L")
-        if exponent.kind != "number" or not digits.isdigit() or int(digits) < 1:
+        degree = float(exponent.text) if exponent.kind == "number" else 0.0
+        if degree < 1 or not degree.is_integer():
             raise ValueError(
                 f"The power of a set of terms must be 1, 2, 3..., not {deparse(exponent):.80}. "
                 "For arithmetic write I(x^0.5)."
             )
         n_main = sum(len(term) == 1 for term in base)
-        for order in range(2, min(int(digits), n_main) + 1):
+        for order in range(2, min(int(degree), n_main) + 1):
             _check_size(comb(n_main, order))
         terms = base
-        for _ in range(int(digits) - 1):
+        for _ in range(int(degree) - 1):
             previous, terms = terms, self.product(base, terms)
             if list(terms) == list(previous):
                 break

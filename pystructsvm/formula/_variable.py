@@ -46,8 +46,10 @@ class Variable:
             return values
         codes, labels = (_binned(column, self.cuts) if self.cuts else column).factor()
         places = match(labels, self.levels)
-        if not allow_unseen:
-            unseen = [label for label, place in zip(labels, places, strict=True) if place < 0]
+        unseen = [label for label, place in zip(labels, places, strict=True) if place < 0]
+        if allow_unseen:
+            _misreads.check_new_labels(self.source, unseen, self.levels)
+        else:
             refuse_unseen(self.source, unseen, self.levels)
         return places[codes].astype(np.float64)
 
@@ -71,7 +73,7 @@ def read_variable(node: Node, table: Table, *, as_labels: bool = False) -> Colum
         if len(node.args) != 2:
             raise ValueError("Write bins(x, 3) for bins of equal count, or bins(x, c(47, 55)).")
         inner = arguments(node)[0]
-        return Column(read_numbers(inner, table))
+        return Column(evaluate(inner, table).numbers(deparse(inner)))
     column = evaluate(node, table, as_labels=as_labels)
     if node.kind != "name" and (missing := column.missing()).any():
         for name in columns_of(node, table):
@@ -82,10 +84,6 @@ def read_variable(node: Node, table: Table, *, as_labels: bool = False) -> Colum
                 stacklevel=2,
             )
     return column
-
-
-def read_numbers(node: Node, table: Table) -> Floats:
-    return evaluate(node, table).numbers(deparse(node))
 
 
 def learn_factor(
@@ -129,7 +127,8 @@ def _cuts(call: Node, values: Floats, weights: Floats, table: Table) -> tuple[fl
             f"{deparse(call)} needs a whole number of bins, from 2 to the number of different "
             f"values ({len(distinct):,}). Give cut points as c(47, 55)."
         )
-    return tuple(distinct[_equal_shares(np.bincount(codes, weights), count)].tolist())
+    mass = np.asarray(np.bincount(codes, weights), np.float64)
+    return tuple(distinct[_equal_shares(mass, count)].tolist())
 
 
 def _equal_shares(mass: Floats, count: int) -> Codes:
