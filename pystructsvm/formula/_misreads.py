@@ -1,6 +1,7 @@
 """Refusals of columns that would give a fit, but hardly the one that was meant."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -31,25 +32,33 @@ def check_finite(values: Floats, names: Sequence[str]) -> None:
         )
 
 
+def _visible(label: Label) -> str:
+    return unicodedata.normalize("NFC", str(label)).strip()
+
+
+def _folded(label: Label) -> str:
+    return unicodedata.normalize("NFKC", str(label)).strip().casefold()
+
+
 def check_spelling(name: str, labels: Sequence[Label], *, case_matters: bool = False) -> None:
-    """Refuse labels that differ only by surrounding spaces or by case."""
+    """Refuse labels that differ only by surrounding spaces, Unicode form or case."""
     seen: dict[str, Label] = {}
     for label in labels:
-        key = str(label).strip() if case_matters else str(label).strip().casefold()
+        key = _visible(label) if case_matters else _folded(label)
         if (other := seen.setdefault(key, label)) != label:
-            by_case = str(other).strip() != str(label).strip()
+            by_case = _visible(other) != _visible(label)
             raise ValueError(
-                f"{name!r} has labels that differ only by case or spaces: {other!r} and {label!r}. "
-                "Spell them alike"
+                f"{name!r} has labels that differ only by case, spaces or Unicode form: "
+                f"{other!r} and {label!r}. Spell them alike"
                 + (f", or write factor({name}) if they do differ." if by_case else ".")
             )
 
 
 def check_new_labels(name: str, new: Sequence[Label], known: Sequence[Label]) -> None:
     """Refuse new labels that are known ones in another spelling."""
-    spellings = {str(label).strip().casefold(): label for label in known} if new else {}
+    spellings = {_folded(label): label for label in known} if new else {}
     for label in new:
-        if (other := spellings.get(str(label).strip().casefold())) is not None:
+        if (other := spellings.get(_folded(label))) is not None:
             check_spelling(name, [other, label])
 
 

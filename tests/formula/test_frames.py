@@ -123,6 +123,7 @@ DAYS = pd.date_range("2024-01-01", periods=4)
         ("colour", cycle("red", "blue", "?"), r"'colour' has '\?'"),
         ("colour", cycle("red", "Red", "blue"), "'colour'.*'Red' and 'red'"),
         ("y", cycle("no", "yes", "yes "), "'y'.*'yes' and 'yes '"),
+        ("y", cycle("no", "s\u00ed", "si\u0301"), "'y'.*Unicode form"),
         ("site", cycle("A", "a", "b"), "'site'.*'A' and 'a'"),
         ("id", [f"p{i}" for i in range(N)], r"'id' has a different value.*\. - id"),
         ("Unnamed: 0", range(N), "row numbers"),
