@@ -43,6 +43,7 @@ foreach(set IN LISTS STRUCTSVM_INSTRUCTION_SETS)
   add_extension(_core_${set}
     cpp/bindings/module.cpp
     cpp/bindings/kernels.cpp
+    cpp/bindings/paths.cpp
     cpp/bindings/solvers.cpp
     cpp/bindings/structured.cpp
   )

@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from ._arrays import Codes, Floats
 
@@ -57,6 +57,26 @@ class Sweep:
     def coordinate_steps(self) -> Codes: ...
     def active_set_steps(self) -> Codes: ...
 
+class Path:
+    C: Floats
+    variable: Codes
+    place: Codes
+    knots: Floats
+    breakpoints: int
+    repairs: int
+    reached_end: bool
+    complete: bool
+
+def trace_path(
+    problem: Problem,
+    correction: float,
+    largest_C: float,
+    most_breakpoints: int,
+    should_stop: Callable[[Path], bool] | None,
+) -> Path: ...
+def read_path(
+    problem: Problem, correction: float, C: Floats, variable: Codes, place: Codes, wanted_C: Floats
+) -> Sweep: ...
 def svm(gram: Gram, margins: Margins) -> Problem: ...
 def svm_mtl(
     gram: Gram, correction: Gram, groups: Codes, margins: Margins, free_intercepts: bool

@@ -26,6 +26,7 @@ auto run(const Work& work) {
 }
 
 void bind_kernels(py::module_& module);
+void bind_paths(py::module_& module);
 void bind_solvers(py::module_& module);
 void bind_structured(py::module_& module);
 
