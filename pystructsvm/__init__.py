@@ -17,11 +17,14 @@ from .models import (
     Comparison,
     CrossValidation,
     Fit,
+    LambdaPath,
     SelectionStudy,
     StructuredFit,
     ThetaPath,
+    ThinnedFit,
     compare_methods,
     cross_validate,
+    lambda_path,
     msvm,
     selection_frequency,
     structured_svm,
@@ -30,6 +33,7 @@ from .models import (
     svm_mtl,
     svm_plus,
     theta_path,
+    thin,
 )
 
 __version__ = "0.1.0"
@@ -40,6 +44,7 @@ __all__ = [
     "Comparison",
     "CrossValidation",
     "Fit",
+    "LambdaPath",
     "Linear",
     "MSVMClassifier",
     "MultiTaskSVMClassifier",
@@ -55,9 +60,11 @@ __all__ = [
     "StructuredSVMClassifier",
     "StructuredSVMRegressor",
     "ThetaPath",
+    "ThinnedFit",
     "compare_methods",
     "cross_validate",
     "datasets",
+    "lambda_path",
     "msvm",
     "selection_frequency",
     "structured_svm",
@@ -66,4 +73,5 @@ __all__ = [
     "svm_mtl",
     "svm_plus",
     "theta_path",
+    "thin",
 ]

@@ -132,7 +132,7 @@ class Anova(Kernel):
         0, 1, ... of a factor. Defaults to all numeric.
     """
 
-    component: Kernel = Spline()  # noqa: RUF009 (immutable)
+    component: Kernel = Spline()
     terms: Sequence[Sequence[int]] | None = None
     levels: Sequence[int] | None = None
 

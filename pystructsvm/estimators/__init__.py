@@ -1,11 +1,12 @@
 """Arrays in, arrays out: the only callers of the core."""
 
 from ._anova import part_shapes
-from ._decisions import class_pairs, class_scores, classify, hinge_loss
-from ._fitting import fit_machine, grid_decisions
+from ._decisions import TIE, class_pairs, class_scores, classify, hinge_loss
+from ._fitting import fit_machine, grid_decisions, learn_settings
 from ._functions import Expansion, LinearFunction
 from ._grouped import kernels_by_group
 from ._inputs import Model, Options, Sample, Setting
+from ._lambda_path import SETS, LambdaEvents, PathProblem, check_path_size
 from ._machine import Machine
 from ._msvm import MSVMClassifier, labelled_cost
 from ._multi_task import MultiTaskSVMClassifier, MultiTaskSVMRegressor
@@ -16,10 +17,14 @@ from ._structured_problem import StructuredProblem
 from ._svm import SVMClassifier, SVMRegressor
 from ._svm_plus import SVMPlusClassifier, SVMPlusRegressor
 from ._theta_events import ThetaEvents
+from ._thinning import check_basis_size, choose_basis
 from ._weights import class_weights
 
 __all__ = [
+    "SETS",
+    "TIE",
     "Expansion",
+    "LambdaEvents",
     "LinearFunction",
     "MSVMClassifier",
     "Machine",
@@ -27,6 +32,7 @@ __all__ = [
     "MultiTaskSVMClassifier",
     "MultiTaskSVMRegressor",
     "Options",
+    "PathProblem",
     "SVMClassifier",
     "SVMPlusClassifier",
     "SVMPlusRegressor",
@@ -39,6 +45,9 @@ __all__ = [
     "StructuredSVMClassifier",
     "StructuredSVMRegressor",
     "ThetaEvents",
+    "check_basis_size",
+    "check_path_size",
+    "choose_basis",
     "class_pairs",
     "class_scores",
     "class_weights",
@@ -49,5 +58,6 @@ __all__ = [
     "hinge_loss",
     "kernels_by_group",
     "labelled_cost",
+    "learn_settings",
     "part_shapes",
 ]

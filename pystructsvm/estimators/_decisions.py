@@ -10,6 +10,9 @@ from ._inputs import Model
 
 Cost = Sequence[Sequence[float]] | Floats | None
 
+# Under a heavy penalty the multicategory functions tie exactly, and rounding must not decide.
+TIE = 1e-10
+
 
 def class_pairs(n_classes: int) -> list[tuple[int, int]]:
     """The pairs (i, j), i < j, of the one-against-one outputs. A positive output means j."""
@@ -38,8 +41,7 @@ def classify(model: Model, decisions: Floats, n_classes: int) -> Codes:
     if model != "msvm" and n_classes == 2:
         return (decisions[..., 0] > 0).astype(np.int64)
     scores = class_scores(model, decisions, n_classes)
-    # Under a heavy penalty the multicategory functions tie exactly, and rounding must not decide.
-    winners: Codes = np.argmax(scores >= scores.max(axis=-1, keepdims=True) - 1e-10, axis=-1)
+    winners: Codes = np.argmax(scores >= scores.max(axis=-1, keepdims=True) - TIE, axis=-1)
     return winners
 
 

@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 import numpy as np
 
-from .._arrays import Codes, Floats
+from .._arrays import Codes, Flags, Floats
 from .._checks import check_choice, check_number
 from ..kernels import Kernel
 
@@ -31,6 +31,8 @@ class Sample:
     n_groups : int
     z : ndarray of shape (n, e), optional
         What the correcting kernel reads, if not `x`.
+    basis : ndarray of shape (n,), optional
+        The rows whose kernel functions a fit may use, if not all. Not for `Linear` or SVM+.
     """
 
     x: Floats
@@ -40,6 +42,7 @@ class Sample:
     groups: Codes | None = None
     n_groups: int = 1
     z: Floats | None = None
+    basis: Flags | None = None
 
     def group_codes(self) -> Codes:
         return np.zeros(len(self.y), np.int64) if self.groups is None else self.groups
@@ -53,6 +56,7 @@ class Sample:
             weights=self.weights[rows],
             groups=None if self.groups is None else self.groups[rows],
             z=None if self.z is None else self.z[rows],
+            basis=None if self.basis is None else self.basis[rows],
         )
 
 

@@ -11,6 +11,7 @@ from ..kernels import Kernel, Linear
 from ._decisions import cost_matrix
 from ._grams import GramSource
 from ._inputs import Model, Options, Sample, Setting
+from ._thinning import ThinnedSource
 
 
 @dataclass(frozen=True)
@@ -106,6 +107,10 @@ class Subproblem:
             elif self.model == "svm_mtl":
                 np.add.at(offsets, self._groups, correction_coef)  # the kernel's constant
 
+        if isinstance(source := self._sources.get("x"), ThinnedSource):
+            coef = source.on_basis(coef)
+        if isinstance(source := self._sources.get("z"), ThinnedSource):
+            correction_coef = source.on_basis(correction_coef)
         intercept = intercepts[0] + self._origin()
         if isinstance(settings[0].kernel, Linear):
             intercept -= np.tensordot(self._sources["centred"].x @ self._centre, coef, 1)
@@ -123,7 +128,9 @@ class Subproblem:
 
     def _source(self, name: str, x: Floats) -> GramSource:
         if name not in self._sources:
-            self._sources[name] = GramSource(x, self._fits)
+            basis = self.sample.basis
+            source = GramSource(x, self._fits) if basis is None else ThinnedSource(x, basis)
+            self._sources[name] = source
         return self._sources[name]
 
     def _decision_gram(self, kernel: Kernel) -> core.Gram:

@@ -52,7 +52,7 @@ def svm(
     refuse_unknown(svm, common, FitKeywords)
     study = read_study(formula, data, common)
     study.refuse_groups("svm")
-    return Fit.run(study, _single(study.design, C, kernel, epsilon), common)
+    return Fit.run(study, single_recipe(study.design, C, kernel, epsilon), common)
 
 
 @documented(FIT_DOC)
@@ -84,7 +84,7 @@ def svm_by_group(
     study.require_groups("svm_by_group")
     asked = {"C": C, "kernel": kernel, "epsilon": epsilon}
     each = (given.per_group(name, value, study.design) for name, value in asked.items())
-    members = tuple(_single(study.design, *own) for own in zip(*each, strict=True))
+    members = tuple(single_recipe(study.design, *own) for own in zip(*each, strict=True))
     return Fit.run(study, ByGroupRecipe(members), common)
 
 
@@ -131,7 +131,7 @@ def svm_plus(
     if privileged is None:
         study.require_groups("svm_plus without privileged=")
     asked = (C, kernel, correction, correction_penalty, epsilon)
-    return Fit.run(study, _corrected("svm_plus", study.design, *asked), common)
+    return Fit.run(study, corrected_recipe("svm_plus", study.design, *asked), common)
 
 
 @documented(FIT_DOC)
@@ -167,7 +167,7 @@ def svm_mtl(
     study = read_study(formula, data, common)
     study.require_groups("svm_mtl")
     asked = (C, kernel, correction, correction_penalty, epsilon, intercepts)
-    return Fit.run(study, _corrected("svm_mtl", study.design, *asked), common)
+    return Fit.run(study, corrected_recipe("svm_mtl", study.design, *asked), common)
 
 
 @documented(FIT_DOC)
@@ -203,21 +203,27 @@ def msvm(
         raise ValueError("msvm is for classes. Use svm for regression.")
     study = read_study(formula, data, common | {"task": "classification"})
     study.refuse_groups("msvm")
-    recipe = SVMRecipe(
+    reordered = common.get("positive") is not None
+    return Fit.run(study, msvm_recipe(study.design, lam, kernel, cost, reordered), common)
+
+
+def msvm_recipe(
+    design: Design, lam: object, kernel: object, cost: Costs, reordered: bool
+) -> SVMRecipe:
+    return SVMRecipe(
         "msvm",
         given.kernels("kernel", kernel, RBF()),
         lam=given.numbers("lam", lam),
-        cost=given.costs(cost, study.design, reordered=common.get("positive") is not None),
+        cost=given.costs(cost, design, reordered),
     )
-    return Fit.run(study, recipe, common)
 
 
-def _single(design: Design, c: object, kernel: object, epsilon: object) -> SVMRecipe:
+def single_recipe(design: Design, c: object, kernel: object, epsilon: object) -> SVMRecipe:
     kernels = given.kernels("kernel", kernel, RBF())
     return SVMRecipe("svm", kernels, **given.c_and_epsilon(design, c, epsilon))
 
 
-def _corrected(
+def corrected_recipe(
     model: Model,
     design: Design,
     c: object,

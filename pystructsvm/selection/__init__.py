@@ -7,6 +7,8 @@ from ._bootstrap import Replicates, bootstrap
 from ._by_group import ByGroupPredictor, ByGroupRecipe
 from ._calibration import Calibration, calibrate
 from ._folds import Balanced, ByLevel, Folds, Listed, Sorted, Split
+from ._lambda_curve import STEPPED, lambda_curve
+from ._lambda_path import Patience, ScaledPath, at_penalty, lam_times_c
 from ._machines import MachinePredictor
 from ._method import Predictor, Recipe, Setup
 from ._metrics import AMOUNT_METRICS, CLASS_METRICS, METRIC_NAMES, Cost
@@ -20,6 +22,7 @@ from ._statistics import Association, association, corrected_t
 from ._structured import StructuredPredictor, StructuredRecipe
 from ._svm import SVMRecipe
 from ._theta_curve import theta_curve
+from ._thinned import ThinnedRecipe
 from ._tuning import Tuning, flatten
 
 __all__ = [
@@ -27,6 +30,7 @@ __all__ = [
     "CLASS_METRICS",
     "METHODS",
     "METRIC_NAMES",
+    "STEPPED",
     "Assessment",
     "Association",
     "Axis",
@@ -39,24 +43,30 @@ __all__ = [
     "Folds",
     "Listed",
     "MachinePredictor",
+    "Patience",
     "PerGroup",
     "Predictor",
     "Recipe",
     "Replicates",
     "SVMRecipe",
+    "ScaledPath",
     "Setup",
     "Sorted",
     "Split",
     "StructuredPredictor",
     "StructuredRecipe",
+    "ThinnedRecipe",
     "Tuning",
     "assess",
     "association",
+    "at_penalty",
     "bootstrap",
     "calibrate",
     "corrected_t",
     "flatten",
     "job",
+    "lam_times_c",
+    "lambda_curve",
     "response",
     "search",
     "shared_kernel",

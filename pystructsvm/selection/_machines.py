@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .._arrays import Floats
-from ..estimators import Machine, Model, Sample, Setting, fit_machine, grid_decisions
+from ..estimators import Machine, Model, Sample, Setting, grid_decisions
 from ..formula import Encoding, Inputs, Rows
 from ..kernels import Anova, Kernel, Spline
 from ._method import Predictor, Setup
@@ -68,12 +68,12 @@ class MachinePredictor(Predictor):
         return tuple(map(int, self.machine.one_class_groups))
 
 
-def fit_setting(model: Model, setting: Setting, setup: Setup, rows: Rows) -> MachinePredictor:
-    """Scale the rows and fit one setting."""
+def prepare_setting(
+    model: Model, setting: Setting, setup: Setup, rows: Rows
+) -> tuple[Scaling, Sample, Setting]:
+    """The scaling that the rows teach, and the rows and the setting as the estimators take them."""
     scaling = _learn(model, _splines(setting), setup, rows)
-    sample = _sample(model, scaling, setup, rows)
-    machine = fit_machine(model, sample, _on_terms(setting, scaling, setup), setup.options)
-    return MachinePredictor(machine, scaling)
+    return scaling, _sample(model, scaling, setup, rows), _on_terms(setting, scaling, setup)
 
 
 def decide_settings(

@@ -6,12 +6,12 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from .._arrays import Floats
-from ..estimators import Model, Setting
+from ..estimators import Model, Sample, Setting, fit_machine
 from ..formula import Design, Rows
 from ..kernels import Kernel
 from ._analytic import analytic_c, analytic_epsilon
 from ._grids import Space, c_axis, epsilon_axis, kernel_axis, lam_axis, penalty_axis
-from ._machines import MachinePredictor, decide_settings, fit_setting
+from ._machines import MachinePredictor, Scaling, decide_settings, prepare_setting
 from ._method import Recipe, Setup
 from ._metrics import Cost
 from ._per_group import PerGroup
@@ -62,7 +62,16 @@ class SVMRecipe(Recipe):
         return replace(self, **fixed), tuning.then(last)
 
     def fit(self, setup: Setup, rows: Rows) -> MachinePredictor:
-        return fit_setting(self.model, self._setting(self._values(setup.design)), setup, rows)
+        scaling, sample, setting = self.prepare(setup, rows)
+        return MachinePredictor(fit_machine(self.model, sample, setting, setup.options), scaling)
+
+    def prepare(self, setup: Setup, rows: Rows) -> tuple[Scaling, Sample, Setting]:
+        """What a recipe that `tune` returned is fitted to."""
+        return prepare_setting(self.model, self._setting(self._values(setup.design)), setup, rows)
+
+    def open_parameters(self, setup: Setup, rows: Rows) -> list[str]:
+        """The parameters that `tune` would have to choose."""
+        return [name for name, axis in self._axes(setup, rows).items() if len(axis.values) > 1]
 
     def params(self, design: Design) -> dict[str, Any]:
         values = self._values(design)
