@@ -52,9 +52,6 @@ void bind_kernels(py::module_& module) {
           },
           "gamma"_a);
 
-  py::classh<LinearGram, Gram>(module, "LinearGram", py::module_local())
-      .def(py::init<const PointsView&>(), "x"_a.noconvert(), py::keep_alive<1, 2>());
-
   py::classh<CachedGram, Gram>(module, "CachedGram", py::module_local())
       .def(py::init<GramPtr, Index>(), "source"_a.none(false), "bytes"_a)
       .def_property_readonly("stored_columns", &CachedGram::stored_columns);
@@ -63,6 +60,14 @@ void bind_kernels(py::module_& module) {
       .def(py::init<std::vector<GramPtr>, Codes, Codes, double>(), "grams"_a, "row_groups"_a,
            "col_groups"_a, "constant"_a);
 
+  module.def(
+      "linear_gram",
+      [](const PointsView& x) -> std::shared_ptr<Gram> { return std::make_shared<LinearGram<PointsView>>(x); },
+      "x"_a.noconvert(), py::keep_alive<0, 1>());
+  module.def(
+      "sparse_linear_gram",
+      [](const SparsePoints& x) -> std::shared_ptr<Gram> { return std::make_shared<LinearGram<SparsePoints>>(x); },
+      "x"_a);
   module.def(
       "distance_gram", [](const PointsView& x) { return pointwise(DistanceLink{}, x, {}); }, "x"_a);
   module.def(

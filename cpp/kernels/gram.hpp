@@ -9,6 +9,8 @@
 
 namespace structsvm {
 
+class Features;
+
 class Gram {
  public:
   virtual ~Gram() = default;
@@ -18,6 +20,9 @@ class Gram {
 
   // K(i, i), for a training matrix.
   virtual VectorXd diagonal() const = 0;
+
+  // The explicit points, if the kernel is linear and does not store its matrix.
+  virtual const Features* features() const { return nullptr; }
 
   // A bound on the error of an entry in single precision, relative to the largest diagonal entry.
   virtual double single_precision_error() const { return 1e-6; }

@@ -11,7 +11,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "solvers/dual.hpp"
+#include "solvers/feasibility.hpp"
 
 namespace structsvm {
 
@@ -37,14 +37,11 @@ inline double shortfall(const Dual& dual, Index j, double value, double slope) {
   return curable ? -slope / (slope - dual.linear[j]) : 0;
 }
 
-// What is left of A a that rounding can account for.
-inline double residual_tolerance(const Dual& dual, const VectorXd& a) {
-  return 1e-14 * a.lpNorm<1>() + 1e-16 * dual.typical_bound();
-}
-
 // The gap as a function of one intercept: convex and piecewise linear.
 class InterceptLine {
  public:
+  explicit InterceptLine(double residual) : derivative_(-residual) {}
+
   // `lower` and `upper` are the bounds less the variable's value.
   void add(double coefficient, double slope, double lower, double upper) {
     if (std::isnan(slope)) return;
@@ -101,14 +98,14 @@ class InterceptLine {
   }
 
   std::vector<Kink> kinks_;
-  double derivative_ = 0;  // left of every kink
+  double derivative_;  // left of every kink
   double total_ = 0, floor_ = -kInfinity, ceiling_ = kInfinity;
 };
 
 // Moves each intercept to its best value. Later terms go first: theirs are the intercepts that can
 // lift every slope that has no upper bound to zero, which makes the primal point feasible.
 // Variables whose slope is NaN have no say.
-inline void settle_intercepts(const Dual& dual, const VectorXd& a, VectorXd& intercepts, VectorXd& slopes) {
+inline void settle_intercepts(const Dual& dual, const VectorXd& a, const VectorXd& residual, VectorXd& intercepts, VectorXd& slopes) {
   for (Index e = dual.equalities() - 1; e >= 0; --e) {
     // The common case after the exact solver: a free variable on its margin has pinned it already.
     bool pinned = false;
@@ -117,7 +114,7 @@ inline void settle_intercepts(const Dual& dual, const VectorXd& a, VectorXd& int
       pinned |= (clearance > 1e-6 * dual.upper[j]) & (std::abs(slopes[j]) < 1e-13 * dual.typical_margin());
     });
     if (pinned) continue;
-    InterceptLine line;
+    InterceptLine line(residual[e]);
     dual.for_each_member(
         e, [&](Index j, double value) { line.add(value, slopes[j], dual.lower[j] - a[j], dual.upper[j] - a[j]); });
     const double shift = line.best_shift();
@@ -131,7 +128,8 @@ inline Certificate certify(const Dual& dual, const Iterate& point) {
   const VectorXd& a = point.a;
   Certificate result{point.multipliers};
   VectorXd slopes = dual.slopes(point.gradient, point.multipliers);
-  settle_intercepts(dual, a, result.intercepts, slopes);
+  const VectorXd residual = dual.residual(a);
+  settle_intercepts(dual, a, residual, result.intercepts, slopes);
 
   const double norm = result.norm = std::max(0.0, a.dot(point.gradient - dual.linear));
   const auto measure = [&](double excess) {
@@ -161,45 +159,11 @@ inline Certificate certify(const Dual& dual, const Iterate& point) {
 
   // An infeasible point proves nothing; a = 0 still proves that the optimum is not negative.
   const bool feasible =
-      dual.residual(a).lpNorm<Eigen::Infinity>() <= 1e3 * residual_tolerance(dual, a);
+      residual.lpNorm<Eigen::Infinity>() <= 1e3 * residual_tolerance(dual, a);
   result.objective = objective;
   if (objective <= 0) result.gap = 0;
   if (objective > 0 && feasible) result.gap = std::min(1.0, gap / objective);
   return result;
-}
-
-// Moves `a` as little as it easily can until A a = 0: free variables if they suffice, then those
-// whose slope is nearest to zero. The gradient is left as it was.
-inline void restore_feasibility(const Dual& dual, Iterate& point) {
-  VectorXd& a = point.a;
-  VectorXd residual = dual.residual(a);
-  const double tolerance = residual_tolerance(dual, a);
-  const auto relax = [&](const Indices& variables) {
-    for (int pass = 0; pass < 200; ++pass) {
-      if (residual.lpNorm<Eigen::Infinity>() <= tolerance) return true;
-      for (const Index j : variables) {
-        double norm = 0;
-        dual.for_each_equality(j, [&](Index, double value) { norm += value * value; });
-        const double step = -dual.pull(j, residual) / norm;
-        if (!(std::abs(step) > tolerance / 16)) continue;
-        const double value = std::clamp(a[j] + step, dual.lower[j], dual.upper[j]);
-        dual.push(j, value - a[j], residual);
-        a[j] = value;
-      }
-    }
-    return false;
-  };
-
-  Indices variables;
-  for (Index j = 0; j < dual.size(); ++j) {
-    if (dual.is_free(j, a[j])) variables.push_back(j);
-  }
-  if (relax(variables)) return;
-  const VectorXd cost = dual.slopes(point.gradient, point.multipliers).cwiseAbs();
-  variables = all_of(dual.size());
-  std::stable_sort(variables.begin(), variables.end(),
-                   [&](Index i, Index j) { return cost[i] < cost[j]; });
-  relax(variables);
 }
 
 }  // namespace structsvm

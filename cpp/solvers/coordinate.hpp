@@ -30,7 +30,7 @@ class CoordinateSolver {
   CoordinateSolver(const Dual& dual, Iterate& point)
       : dual_(dual),
         point_(point),
-        weights_(knob("S", 0.1) * dual.stiffness()),
+        weights_(0.2 * dual.stiffness()),
         scale_(dual.augmented_diagonal(weights_).cwiseSqrt().cwiseInverse()),
         active_(all_of(dual.size())),
         step_limit_(20'000'000 + 2000 * dual.size()) {}
@@ -59,6 +59,8 @@ class CoordinateSolver {
   Index steps() const { return progress_.steps; }
 
  private:
+  static constexpr Index kLeastCapacity = 384, kMostCapacity = 1536;
+
   // Returns false on a handover.
   template <class T>
   bool descend(double target, const Handover& handover) {
@@ -66,36 +68,49 @@ class CoordinateSolver {
     WorkingSet working_set(dual_);
     residual_ = dual_.residual(point_.a);
     dual_objective_ = -point_.a.dot(point_.gradient + dual_.linear) / 2;
+    double best_objective = dual_objective_, least_violation = kInfinity;
+    int idle = 0;
     for (bool stalled = false;;) {
       dual_.team().poll();
-      survey();
       // With few free variables to pin them, a working set's multipliers swing from side to side.
-      if (dual_.bounded() && length(slopes_) > 256 && progress_.free < knob("RC", 4) * dual_.equalities()) recentre();
+      if (length(active_) > kLeastCapacity && progress_.free < 4 * dual_.equalities() && dual_.bounded() && !working_set.has_small_blocks()) {
+        recentre();
+      }
+      survey();
       if (knob("TRACE", 0)) printf("steps %ld active %ld free %ld gap %.2e viol %.2e D %.8g res %.1e\n", progress_.steps, length(active_), progress_.free, progress_.gap, progress_.violation, dual_objective_, residual_.lpNorm<Eigen::Infinity>());
       const bool finished = progress_.gap <= target || stalled || progress_.steps >= step_limit_;
       if (finished && length(active_) == dual_.size()) return true;
-      // The first shrinking is bold, so it is checked before much is spent on the last digits.
-      if (finished || (bold_ && progress_.gap <= knob("U", 100) * target)) {
+      // Shrinking can be wrong, so it is checked before the last digits, and when that is cheap
+      // beside the work done since.
+      const bool nearly = bold_ && progress_.gap <= 100 * target;
+      if (finished || nearly || (progress_.work > next_check_ && length(active_) < dual_.size())) {
         bold_ = false;
         unshrink<T>();
         stalled = false;
+        least_violation = kInfinity;
         continue;
       }
       if (handover && handover(progress_)) return false;
       shrink();
 
-      const Index capacity = (Index)std::clamp(knob("QF", 1.5) * progress_.free, knob("Q", 384), knob("QM", 1536));
+      const Index capacity = working_set.has_small_blocks() ? kLeastCapacity : std::clamp(3 * progress_.free / 2, kLeastCapacity, kMostCapacity);
       const Indices variables = working_set.choose(active_, slopes_, point_.a, capacity);
       const bool complete = length(variables) < capacity || length(variables) == length(active_);
-      const double reduction = std::max(complete ? knob("R1", 0.01) : knob("R2", 0.2), std::min(0.5, 0.5 * target / progress_.gap));
+      const double reduction = std::max(complete ? 0.01 : 0.2, std::min(0.5, 0.5 * target / progress_.gap));
       const VectorXd before = gather(point_.a, variables);
-      const Index steps = variables.empty() ? 0 : pair_steps.run(variables, reduction * progress_.violation,
-                                         (Index)knob("LIM", 8) * length(variables) + 1000, point_, residual_);
+      const Index steps = variables.empty() ? 0 : pair_steps.run(variables, reduction,
+                                         8 * length(variables) + 1000, point_, residual_);
+      restore_feasibility(dual_, variables, before, point_.a, residual_);
       update_gradient<T>(variables, gather(point_.a, variables) - before);
       // A round costs as much as this many steps even if it takes none.
       progress_.steps += std::max<Index>(steps, 64);
       progress_.work += static_cast<double>(length(variables) * (steps + 4 * length(variables)));
-      stalled = steps == 0 || progress_.violation < 1e-15 * dual_.typical_margin() * scale_.minCoeff();
+      // Rounding ends the descent when neither the objective nor the violation sets a record.
+      const bool record = dual_objective_ > best_objective || progress_.violation < least_violation;
+      best_objective = std::max(best_objective, dual_objective_);
+      least_violation = std::min(least_violation, progress_.violation);
+      idle = record ? 0 : idle + 1;
+      stalled = steps == 0 || idle > 30;
     }
   }
 
@@ -119,7 +134,7 @@ class CoordinateSolver {
       free += Index{below > 0} & Index{above > 0};
       slopes_[k] = scale_[j] * slope;
     }
-    const double objective = std::max(0.0, dual_objective_ - point_.multipliers.dot(residual_));
+    const double objective = std::max(0.0, dual_objective_);
     const double excess = rise / dual_.typical_margin();
     if (!dual_.bounded()) {
       gap += rise * mass;  // the cost of lifting the slacks until they are feasible
@@ -139,14 +154,14 @@ class CoordinateSolver {
 
   void recentre() {
     VectorXd slopes = VectorXd::Constant(dual_.size(), std::nan(""));
-    for (Index k = 0; k < length(active_); ++k) slopes[active_[k]] = slopes_[k] / scale_[active_[k]];
-    settle_intercepts(dual_, point_.a, point_.multipliers, slopes);
-    survey();
+    const VectorXd pulls = dual_.pulls(point_.multipliers);
+    for (const Index j : active_) slopes[j] = point_.gradient[j] + pulls[dual_.kind(j)];
+    settle_intercepts(dual_, point_.a, residual_, point_.multipliers, slopes);
   }
 
   // Sets aside the variables that are held at a bound by more than anything is violated.
   void shrink() {
-    const double hold = (bold_ ? knob("K", 0.15) : knob("K2", 1)) * progress_.violation;
+    const double hold = (bold_ ? 0.15 : 1) * progress_.violation;
     const bool whole = length(active_) == dual_.size();
     Index kept = 0;
     for (Index k = 0; k < length(active_); ++k) {
@@ -157,7 +172,9 @@ class CoordinateSolver {
               (Index{point_.a[j] > dual_.lower[j]} & Index{slope >= -hold});
     }
     active_.resize(kept);
-    if (whole && kept < dual_.size()) last_whole_ = point_;
+    if (!whole || kept == dual_.size()) return;
+    last_whole_ = point_;
+    next_check_ = 1.5 * progress_.work + 0.7 * static_cast<double>(dual_.size()) * static_cast<double>(kept);
   }
 
   template <class T>
@@ -184,7 +201,7 @@ class CoordinateSolver {
   // the gradient is recomputed only where rounding could have hidden something.
   Certificate verify() {
     const VectorXd before = point_.a;
-    restore_feasibility(dual_, point_);
+    restore_feasibility(dual_, point_.a);
     repaired_ += (point_.a - before).lpNorm<1>();
     const double rounding = travelled_ > 0 ? travelled_ * dual_.single_precision_error() : 0;
     const double doubt = dual_.largest_diagonal() * (rounding + repaired_);
@@ -217,7 +234,8 @@ class CoordinateSolver {
   Iterate last_whole_;  // the last point at which no variable was shrunk
   VectorXd slopes_, residual_;
   Progress progress_;
-  bool bold_ = true;
+  bool bold_ = true;  // the first shrinking sets aside more
+  double next_check_ = 0;
   double dual_objective_ = 0;
   double travelled_ = 0, repaired_ = 0;  // how far `a` has moved without an exact gradient update
 };

@@ -63,6 +63,12 @@ class Dual : public Problem, public Equalities {
     return VectorXd::NullaryExpr(size(), [&](Index j) { return diagonal_[j] + by_kind[kind(j)]; });
   }
 
+  Indices rows_of(const Indices& variables) const {
+    Indices rows(variables.size());
+    for (Index k = 0; k < length(variables); ++k) rows[k] = row[variables[k]];
+    return rows;
+  }
+
   // out = H(left, right)
   template <class T>
   void block(const Indices& left, const Indices& right, RowMatrix<T>& out) const {
@@ -122,12 +128,6 @@ class Dual : public Problem, public Equalities {
   }
 
  private:
-  Indices rows_of(const Indices& variables) const {
-    Indices rows(variables.size());
-    for (Index k = 0; k < length(variables); ++k) rows[k] = row[variables[k]];
-    return rows;
-  }
-
   struct Rows {
     Indices rows;
     Indices places;  // of each variable's row; for one that is not wanted, of the last row before

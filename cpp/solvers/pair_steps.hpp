@@ -23,14 +23,15 @@ class PairSteps {
   PairSteps(const Dual& dual, const VectorXd& weights, const VectorXd& scale)
       : dual_(dual), weights_(weights), scale_(scale), place_of_(dual.equalities(), -1) {}
 
-  // Runs until no scaled violation exceeds `tolerance`, and returns the number of steps. It updates
+  // Runs until the worst violation has fallen by the factor `reduction`, and returns the number of steps. It updates
   // `a`, the multipliers and the residual A a, but not the gradient. The multipliers that go in and
   // come out include the penalty's pull, S A a.
-  Index run(const Indices& variables, double tolerance, Index limit, Iterate& point,
+  Index run(const Indices& variables, double reduction, Index limit, Iterate& point,
             VectorXd& residual) {
     load(variables, point);
     Index steps = 0;
     auto [first, worst] = move(0, 0, 0, 0);
+    const double tolerance = reduction * worst;
     for (Index round = 0; round < limit / 16 && steps < limit; ++round) {
       const Index before = steps;
       for (; worst > tolerance && steps - before < kStepsPerRound; ++steps) {
@@ -177,7 +178,7 @@ class PairSteps {
     return worst.result();
   }
 
-  // Returns the largest change, in the units of the scaled slopes.
+  // Returns about how much it would disturb the slopes to remove the residual, in their units.
   double update_multipliers(Iterate& point, const VectorXd& residual) {
     double largest = 0;
     for (Index k = 0; k < length(equalities_); ++k) {
@@ -185,7 +186,7 @@ class PairSteps {
       const double change = weights_[e] * residual[e];
       point.multipliers[e] += change;
       slopes_ += static_cast<T>(change) * constraints_.col(k);
-      largest = std::max(largest, std::abs(change) / std::sqrt(weights_[e]));
+      largest = std::max(largest, std::abs(residual[e]) * std::sqrt(dual_.stiffness()[e]));
     }
     return largest;
   }

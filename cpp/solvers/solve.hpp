@@ -5,6 +5,7 @@
 
 #include "solvers/active_set.hpp"
 #include "solvers/coordinate.hpp"
+#include "solvers/linear_start.hpp"
 
 namespace structsvm {
 
@@ -26,7 +27,7 @@ namespace detail {
 inline void finish_exactly(const Dual& dual, Solution& solution) {
   ActiveSetSolver solver(dual, solution.point);
   if (!solver.solve(20'000 + 100 * dual.size())) {
-    restore_feasibility(dual, solution.point);
+    restore_feasibility(dual, solution.point.a);
     dual.refresh(all_of(dual.size()), solution.point);
   }
   solution.active_set_steps += solver.steps();
@@ -57,8 +58,8 @@ inline bool hand_over(const Dual& dual, const CoordinateSolver::Progress& progre
   const bool certain = !dual.bounded() && progress.free <= kQuickFactor;
   const auto order = static_cast<double>(progress.free + dual.equalities());
   // Its cost is a factorisation, and a pass over all the variables for every few that change.
-  const double finish = order * order * order * (certain ? knob("HU", 0.02) : knob("HB", 0.5)) + knob("HN", 2) * static_cast<double>(dual.size()) * static_cast<double>(dual.size());
-  return progress.work > finish + knob("H0", 1e6) && progress.steps > dual.size() * knob("HS", 2);
+  const double finish = order * order * order * (certain ? 0.025 : 0.1) + 2 * static_cast<double>(dual.size()) * static_cast<double>(dual.size());
+  return progress.work > finish + 1e6 && progress.steps > 2 * dual.size();
 }
 
 // The functions are within sqrt(2 gap) of the optimal ones. Where they are nearly constant, a gap
@@ -70,7 +71,7 @@ inline bool signs_in_doubt(const Dual& dual, const Solution& solution) {
 }
 
 inline void chain(const Dual& dual, double tolerance, bool warm, Solution& solution) {
-  const bool small = dual.bounded() ? dual.size() <= knob("SMALL", 1200) : free_count(dual, solution.point.a) <= kQuickFactor;
+  const bool small = dual.bounded() ? dual.size() <= 1200 : free_count(dual, solution.point.a) <= kQuickFactor;
   if (!warm || !small || dual.equalities() > 100) {
     const auto handover = [&](const auto& progress) { return hand_over(dual, progress); };
     if (descend(dual, tolerance, handover, solution) && solution.certificate.gap <= tolerance &&
@@ -99,7 +100,13 @@ inline Solution solve(const Dual& dual, const Settings& settings, const Iterate&
   Solution solution{dual.origin(), {}};
   Iterate& point = solution.point;
   const bool warm = start.a.size() > 0 && !start.a.isZero(0);
-  if (warm) {
+  if (settings.method == Method::automatic && LinearStart::suits(dual) && knob("LS", 1)) {
+    point = LinearStart(dual).run(settings.tolerance);
+    point.gradient.resize(dual.size());
+    dual.refresh(all_of(dual.size()), point);
+    solution.certificate = certify(dual, point);
+    if (solution.certificate.gap <= settings.tolerance) return solution;
+  } else if (warm) {
     point.a = start.a;
     point.multipliers = start.multipliers;
     dual.refresh(all_of(dual.size()), point);

@@ -14,13 +14,20 @@ class WorkingSet {
   explicit WorkingSet(const Dual& dual)
       : dual_(dual), chosen_(dual.size(), 0), strata_(2 * dual.channels()) {}
 
+  // A small block's variables can only move against each other, so they are chosen together.
+  bool has_small_blocks() const { return dual_.kinds() > 32 * dual_.channels() && dual_.size() < kSmallBlock * dual_.equalities(); }
+
   // `slopes` holds the scaled slope of each of the `active` variables. The result is sorted.
   Indices choose(const Indices& active, const VectorXd& slopes, const VectorXd& a, Index capacity) {
     capacity_ = capacity;
     if (length(active) <= capacity_) return active;
-    keep_newest(a);
-    rank(active, slopes, a);
-    add_worst_of_each_stratum();
+    find_best_of_each_kind(active, slopes, a);
+    if (has_small_blocks()) {
+      add_whole_blocks(active);
+    } else {
+      keep_newest(a);
+      add_worst_of_each_stratum(active, slopes);
+    }
     add_partners();
     for (const Index j : members_) chosen_[j] = 0;
     Indices sorted = members_;
@@ -29,12 +36,15 @@ class WorkingSet {
   }
 
  private:
+  static constexpr Index kSmallBlock = 200;
   static constexpr Index kMostMembers = simd::ArgMax<float>::kCapacity;
 
   struct Candidate {
     double violation = -kInfinity;
     Index variable = -1;
   };
+
+  static constexpr auto before = [](Candidate x, Candidate y) { return x.violation > y.violation; };
 
   void add(Index j) {
     if (j >= 0 && std::exchange(chosen_[j], 1) == 0) members_.push_back(j);
@@ -44,13 +54,12 @@ class WorkingSet {
   void keep_newest(const VectorXd& a) {
     const Indices previous = std::exchange(members_, {});
     for (auto j = previous.rbegin(); j != previous.rend(); ++j) {
-      if (length(members_) < capacity_ * knob("KEEP", 0.5) && dual_.is_free(*j, a[*j])) add(*j);
+      if (length(members_) < capacity_ / 2 && dual_.is_free(*j, a[*j])) add(*j);
     }
     std::reverse(members_.begin(), members_.end());
   }
 
-  void rank(const Indices& active, const VectorXd& slopes, const VectorXd& a) {
-    for (auto& stratum : strata_) stratum.clear();
+  void find_best_of_each_kind(const Indices& active, const VectorXd& slopes, const VectorXd& a) {
     best_.assign(2 * dual_.kinds(), Candidate{});
     violators_.resize(active.size());
     Index count = 0;
@@ -62,21 +71,53 @@ class WorkingSet {
       if (up > best[0].violation) best[0] = {up, j};
       if (down > best[1].violation) best[1] = {down, j};
       violators_[count] = k;
-      count += Index{std::max(up, down) > 0} & Index{chosen_[j] == 0};
+      count += Index{std::max(up, down) > 0};
     }
-    // The very worst violators lie close together, and moving them all overshoots. So they are
-    // drawn with odds that grow with the violation, from a fixed sequence.
-    for (Index v = 0; v < count; ++v) {
-      const Index k = violators_[v], j = active[k];
-      noise_ = noise_ * 1664525U + 1013904223U;
-      const double odds = std::sqrt(std::abs(slopes[k]));
-      strata_[2 * dual_.channel[j] + Index{slopes[k] < 0}].push_back({odds / (noise_ + 1.0), j});
+    violators_.resize(count);
+  }
+
+  // The very worst violators lie close together, and moving them all overshoots. So they are drawn
+  // with odds that grow with the violation, from a fixed sequence.
+  double priority(double violation) { return std::sqrt(violation) / (next_noise() + 1.0); }
+  std::uint32_t next_noise() { return noise_ = noise_ * 1664525U + 1013904223U; }
+
+  void add_whole_blocks(const Indices& active) {
+    std::vector<char> is_active(dual_.size(), 0);
+    for (const Index j : active) is_active[j] = 1;
+    std::vector<Candidate> blocks;
+    for (Index e = 0; e < dual_.equalities(); ++e) {
+      double worst = 0;
+      Index kinds = 0;
+      dual_.for_each_kind(e, [&](Index kind, double) {
+        worst = std::max({worst, best_[2 * kind].violation, best_[2 * kind + 1].violation});
+        ++kinds;
+      });
+      if (worst > 0 && kinds <= dual_.channels()) blocks.push_back({priority(worst * worst), e});
+    }
+    std::sort(blocks.begin(), blocks.end(), before);
+    members_.clear();
+    for (auto block = blocks.begin(); block != blocks.end() && length(members_) < capacity_; ++block) {
+      Indices own;
+      dual_.for_each_member(block->variable, [&](Index j, double) {
+        if (is_active[j] != 0) own.push_back(j);
+      });
+      // One large block among many small ones is sampled.
+      for (Index k = 0; k < std::min(length(own), capacity_); ++k) {
+        std::swap(own[k], own[k + static_cast<Index>(next_noise() >> 8) % (length(own) - k)]);
+        add(own[k]);
+      }
     }
   }
 
   // Variables that all push the equalities the same way cannot move, so each channel and direction
   // gets an equal share of the room, and what one leaves unused goes to the others.
-  void add_worst_of_each_stratum() {
+  void add_worst_of_each_stratum(const Indices& active, const VectorXd& slopes) {
+    for (auto& stratum : strata_) stratum.clear();
+    for (const Index k : violators_) {
+      const Index j = active[k];
+      if (chosen_[j] != 0) continue;
+      strata_[2 * dual_.channel[j] + Index{slopes[k] < 0}].push_back({priority(std::abs(slopes[k])), j});
+    }
     Indices order = all_of(length(strata_));
     std::stable_sort(order.begin(), order.end(),
                      [&](Index s, Index t) { return strata_[s].size() < strata_[t].size(); });
@@ -85,7 +126,7 @@ class WorkingSet {
       auto& stratum = strata_[s];
       const Index share = std::min(length(stratum), ceil_div(capacity_ - length(members_), left--));
       std::nth_element(stratum.begin(), stratum.begin() + share, stratum.end(),
-                       [](Candidate x, Candidate y) { return x.violation > y.violation; });
+                       before);
       for (Index k = 0; k < share; ++k) add(stratum[k].variable);
     }
   }

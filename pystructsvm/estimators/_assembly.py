@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from scipy.sparse import issparse
 
 from .._arrays import Codes, Floats
 from ..kernels import Linear
@@ -45,8 +46,11 @@ def _shared(sample: Sample, setting: Setting, solved: Sequence[Solved]) -> Funct
         )
     weights = np.zeros((sample.x.shape[1], sum(part.intercept.size for part in solved)))
     for rows, coef, outputs in parts:
-        # Each output's coefficients sum to zero, so any origin will do: a near one keeps the digits.
-        weights[:, outputs] += (sample.x[rows] - sample.x[0]).T @ coef
+        support = sample.x[rows]
+        # An output's coefficients sum to zero, so any origin will do: a near one keeps the digits.
+        if not issparse(support):
+            support -= sample.x[0]
+        weights[:, outputs] += support.T @ coef
     return (LinearFunction(weights),)
 
 

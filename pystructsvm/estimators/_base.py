@@ -1,10 +1,11 @@
 """What the scikit-learn estimators have in common."""
 
 from dataclasses import fields, replace
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import csr_array, issparse
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -61,11 +62,11 @@ class KernelEstimator(BaseEstimator):
     def _sample(self, X: ArrayLike, y: ArrayLike, sample_weight: Any) -> tuple[Sample, Codes]:
         """The rows that have weight, and their positions in X."""
         clean = _is_clean(X, 2, "f") and _is_clean(y, 1, "fiub") and np.shape(X)[0] == np.size(y)
-        x, target = validate_data(self, X, y, skip_check_array=clean, dtype=np.float64, order="C")
-        x = np.ascontiguousarray(x, dtype=np.float64)
-        weights = row_weights(sample_weight, len(x))
+        x, target = validate_data(self, X, y, skip_check_array=clean, **self._accepted(X))
+        x = _by_rows(x)
+        weights = row_weights(sample_weight, len(target))
         kept = np.flatnonzero(weights)
-        if len(kept) < len(x):
+        if len(kept) < len(target):
             x, target, weights = x[kept], target[kept], weights[kept]
         return Sample(x, *self._target(target, weights)), kept
 
@@ -84,10 +85,18 @@ class KernelEstimator(BaseEstimator):
 
     def _inputs(self, X: ArrayLike) -> Floats:
         check_is_fitted(self, "machine_")
-        x = validate_data(
-            self, X, reset=False, skip_check_array=_is_clean(X, 2, "f"), dtype=np.float64
+        clean = _is_clean(X, 2, "f")
+        return _by_rows(
+            validate_data(self, X, reset=False, skip_check_array=clean, **self._accepted(X))
         )
-        return np.ascontiguousarray(x, dtype=np.float64)
+
+    def _accepted(self, X: ArrayLike) -> dict[str, Any]:
+        if issparse(X) and not self.__sklearn_tags__().input_tags.sparse:
+            raise TypeError(
+                "Sparse input needs kernel=Linear() in SVMClassifier, SVMRegressor or "
+                "MSVMClassifier. Otherwise pass X.toarray()."
+            )
+        return {"accept_sparse": "csr", "dtype": np.float64}
 
     def _outputs(self, X: ArrayLike, groups: Codes | None = None) -> Floats:
         x = self._inputs(X)
@@ -134,6 +143,15 @@ class Regressor(RegressorMixin, KernelEstimator):
         if not np.isfinite(amounts).all():
             raise ValueError("y has missing or infinite values.")
         return amounts, 0, weights
+
+
+def _by_rows(x: Any) -> Floats:
+    if not issparse(x):
+        return np.ascontiguousarray(x, dtype=np.float64)
+    if not x.has_canonical_format:
+        x = x.copy()
+        x.sum_duplicates()
+    return cast(Floats, csr_array(x))
 
 
 def _is_clean(values: object, ndim: int, kinds: str) -> bool:

@@ -1,5 +1,7 @@
 """From a kernel's description to the core's kernel matrix."""
 
+from scipy.sparse import issparse
+
 from .. import _core as core
 from .._arrays import Floats
 from ..kernels import RBF, Anova, Kernel, Linear, Polynomial, Spline
@@ -39,7 +41,9 @@ def kernel_matrix(kernel: Kernel, x: Floats, new_x: Floats | None = None) -> cor
         degree = int(number(kernel.degree))
         return core.polynomial_gram(number(kernel.gamma), number(kernel.coef0), degree, x, new_x)
     if isinstance(kernel, Linear):
-        return core.LinearGram(x) if new_x is None else core.polynomial_gram(1, 0, 1, x, new_x)
+        if new_x is not None:
+            return core.polynomial_gram(1, 0, 1, x, new_x)
+        return core.sparse_linear_gram(x) if issparse(x) else core.linear_gram(x)
     assert isinstance(kernel, FittedAnova)
     return kernel.gram(x, new_x)
 

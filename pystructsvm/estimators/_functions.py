@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import issparse
 
 from .. import _core as core
 from .._arrays import Codes, Floats
@@ -68,9 +69,9 @@ Function = tuple[LinearFunction | Expansion, ...]
 
 def evaluate(function: Function, intercepts: Floats, x: Floats, groups: Codes | None) -> Floats:
     """The sum of a function's parts and its intercepts, with shape (n, outputs)."""
-    values = np.empty((len(x), intercepts.shape[-1]))
+    values = np.empty((x.shape[0], intercepts.shape[-1]))
     values[:] = intercepts
-    x = np.ascontiguousarray(x, dtype=np.float64)
+    x = x if issparse(x) else np.ascontiguousarray(x, dtype=np.float64)
     for part in function:
         part.add_to(values, x, groups)
     return values

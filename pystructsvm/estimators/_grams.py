@@ -35,7 +35,7 @@ class GramSource:
 
     def _small_and_reused(self) -> bool:
         """Whether reading a stored matrix beats even the products that exploit structure."""
-        return self._fits > 1 and len(self.x) <= 300
+        return self._fits > 1 and self.x.shape[0] <= 300
 
     def _grams(self, kernels: tuple[Kernel, ...]) -> list[core.Gram]:
         distinct = dict.fromkeys(kernels)

@@ -19,7 +19,7 @@ class Sample:
     Attributes
     ----------
     x : ndarray of shape (n, d)
-        What the decision kernel reads.
+        What the decision kernel reads. With a linear kernel and no groups it may be a CSR matrix.
     y : ndarray of shape (n,)
         Class codes, or the amounts of a regression. A class may be absent.
     n_classes : int

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import issparse
 
 from .. import _core as core
 from .._arrays import Codes, Floats
@@ -112,7 +113,7 @@ class Subproblem:
         if isinstance(source := self._sources.get("z"), ThinnedSource):
             correction_coef = source.on_basis(correction_coef)
         intercept = intercepts[0] + self._origin()
-        if isinstance(settings[0].kernel, Linear):
+        if isinstance(settings[0].kernel, Linear) and not issparse(self.sample.x):
             intercept -= np.tensordot(self._sources["centred"].x @ self._centre, coef, 1)
         return Solved(
             coef, intercept, correction_coef, offsets, self.rows, objectives, sweep.gaps()
@@ -134,7 +135,7 @@ class Subproblem:
         return self._sources[name]
 
     def _decision_gram(self, kernel: Kernel) -> core.Gram:
-        if not isinstance(kernel, Linear):
+        if not isinstance(kernel, Linear) or issparse(self.sample.x):
             return self._source("x", self.sample.x).gram(kernel)
         # The intercept absorbs a shift, and inner products far from the origin lose their digits.
         if "centred" not in self._sources:

@@ -1,18 +1,25 @@
 """The single SVM, as scikit-learn estimators."""
 
-from typing import Self
+from typing import Any, Self
 
 from numpy.typing import ArrayLike
 
-from ..kernels import RBF, Kernel
+from ..kernels import RBF, Kernel, Linear
 from ._base import Classifier, KernelEstimator, Regressor
 from ._inputs import Setting
 from ._weights import ClassWeight
 
 
 class Ungrouped(KernelEstimator):
+    kernel: Kernel | None
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = isinstance(self.kernel, Linear)
+        return tags
+
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Fit to X of shape (n, d) and y of shape (n,). A weight of 2 counts a row twice."""
+        """Fit to X of shape (n, d), which may be sparse for a linear kernel, and y of shape (n,)."""
         return self._fit(*self._sample(X, y, sample_weight))
 
 

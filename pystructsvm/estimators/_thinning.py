@@ -46,7 +46,7 @@ class ThinnedSource(GramSource):
         # The column of zeros stands in for a basis that is empty.
         self._whitening = np.pad(vectors[:, kept] / np.sqrt(values[kept]), ((0, 0), (0, 1)))
         self._features = np.ascontiguousarray(columns @ self._whitening)
-        return core.LinearGram(self._features)
+        return core.linear_gram(self._features)
 
 
 def check_basis_size(rows: int, count: int) -> None:

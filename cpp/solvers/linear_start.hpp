@@ -1,0 +1,225 @@
+// A nearly optimal start for one linear function on many rows, in a few dozen passes over them.
+//
+// Working sets move a few hundred variables for each pass, which cannot do for a million. This is the
+// proximal point method on the dual, each step solved in the weights by semismooth Newton (Li, Sun
+// and Toh, 2018). With the slopes h of weights w and intercepts b, the step from a centre c is
+//
+//     a_j = clip(c_j - sigma upper_j h_j),   where   w = X' coef(a)  and  A a = 0.
+//
+// Those two equations set the gradient of a convex, piecewise quadratic function of (w, b) to zero.
+#pragma once
+
+#include <Eigen/Cholesky>
+
+#include <algorithm>
+#include <cmath>
+
+#include "kernels/features.hpp"
+#include "solvers/certificate.hpp"
+
+namespace structsvm {
+
+class LinearStart {
+ public:
+  static bool suits(const Dual& dual) {
+    const Features* features = dual.terms.front().gram->features();
+    return dual.terms.size() == 1 && features != nullptr && dual.size() > 3000 &&
+           (features->sparse() || dual.size() > 10 * features->dimension());
+  }
+
+  explicit LinearStart(const Dual& dual)
+      : dual_(dual),
+        term_(dual.terms.front()),
+        features_(*term_.gram->features()),
+        dimension_(features_.dimension()),
+        all_rows_(all_of(term_.gram->rows())),
+        weights_(MatrixXd::Zero(dimension_ + 1, term_.outputs())),
+        combined_(weights_),
+        slopes_(dual.linear),
+        a_(VectorXd::Zero(dual.size())),
+        centre_(a_),
+        sigma_(0.5 / dual.typical_margin()) {}
+
+  // A feasible point, without its gradient.
+  Iterate run(double tolerance) {
+    tolerance = std::max(tolerance, 1e-7) / 4;
+    // The certificate reads the function off `a`, so the last step must make the two agree closely.
+    const double agreement = tolerance * dual_.typical_margin();
+    for (int outer = 0; outer < 40; ++outer) {
+      respond();
+      for (int newton = 0; newton < 50; ++newton) {
+        const double gain = newton_step(0.1);
+        if (gain <= 0.01 * std::max(gap_, tolerance * objective_)) break;
+      }
+      if (gap_ <= tolerance * objective_) break;
+      centre_ = a_;
+      sigma_ *= 4;
+    }
+    for (int newton = 0; newton < 30 && mismatch() > 40 * agreement; ++newton) newton_step(0.01);
+    Iterate point{a_, {}, weights_.row(dimension_).transpose()};
+    restore_feasibility(dual_, point.a);
+    return point;
+  }
+
+ private:
+  double response(Index j, double slope) const {
+    return std::clamp(centre_[j] - sigma_ * dual_.upper[j] * slope, 0.0, dual_.upper[j]);
+  }
+
+  // The gradient in (w, b). The intercepts are the last row, and are not penalised.
+  MatrixXd gradient() const { return penalised(weights_) - combined_; }
+
+  MatrixXd penalised(MatrixXd weights) const {
+    weights.row(dimension_).setZero();
+    return weights;
+  }
+
+  double mismatch() const {
+    const MatrixXd error = gradient();
+    const double reach = std::sqrt(dual_.diagonal().mean());
+    return reach * (error.topRows(dimension_).norm() + reach * error.row(dimension_).norm());
+  }
+
+  // [X 1]' coef, for the coefficients that `steps` on `variables` make.
+  MatrixXd combine(const Indices& variables, const VectorXd& steps) const {
+    MatrixXd coef(length(variables), term_.outputs());
+    for (Index k = 0; k < coef.rows(); ++k) {
+      coef.row(k) = steps[k] * term_.loadings.row(dual_.channel[variables[k]]);
+    }
+    MatrixXd sums(dimension_ + 1, term_.outputs());
+    sums << features_.combine(dual_.rows_of(variables), coef, dual_.team()), coef.colwise().sum();
+    return sums;
+  }
+
+  MatrixXd project(const Indices& rows, const MatrixXd& direction) const {
+    return features_.project(rows, direction.topRows(dimension_), dual_.team()).rowwise() +
+           direction.row(dimension_);
+  }
+
+  double slope_change(Index j, const MatrixXd& values, Index place) const {
+    double change = 0;
+    for (Index o = 0; o < values.cols(); ++o) change += values(place, o) * term_.loadings(dual_.channel[j], o);
+    return change;
+  }
+
+  // Brings `a` and all that depends on it up to date with the slopes.
+  void respond() {
+    Indices moved;
+    std::vector<double> steps;
+    free_.clear();
+    gap_ = 0;
+    objective_ = weights_.topRows(dimension_).squaredNorm() / 2;
+    for (Index j = 0; j < dual_.size(); ++j) {
+      const double value = response(j, slopes_[j]);
+      if (value != a_[j]) {
+        moved.push_back(j);
+        steps.push_back(value - a_[j]);
+      }
+      if (dual_.is_free(j, value)) free_.push_back(j);
+      a_[j] = value;
+      gap_ += gap_share(dual_, j, value, slopes_[j]);
+      objective_ += gap_share(dual_, j, 0, slopes_[j]);
+    }
+    combined_ += combine(moved, Eigen::Map<VectorXd>(steps.data(), length(steps)));
+  }
+
+  // Returns about how much the function fell.
+  double newton_step(double accuracy) {
+    dual_.team().poll();
+    const MatrixXd descent = -gradient(), direction = solve_newton(descent, accuracy);
+    const double rate = descent.cwiseProduct(direction).sum();
+    if (!(rate > 0)) return 0;
+    const MatrixXd values = project(all_rows_, direction);
+    const VectorXd changes = VectorXd::NullaryExpr(
+        dual_.size(), [&](Index j) { return slope_change(j, values, dual_.row[j]); });
+    const double step = line_search(rate, direction.topRows(dimension_).squaredNorm(), changes);
+    weights_ += step * direction;
+    slopes_ += step * changes;
+    respond();
+    return std::max(step, 1.0) * rate / 2;
+  }
+
+  // Newton's method on the derivative along the line, kept within a bracket.
+  double line_search(double rate, double norm, const VectorXd& changes) const {
+    double step = 1, low = 0, high = kInfinity;
+    for (int trial = 0; trial < 60; ++trial) {
+      double derivative = step * norm - rate, curvature = norm;
+      for (Index j = 0; j < dual_.size(); ++j) {
+        const double value = response(j, slopes_[j] + step * changes[j]);
+        const auto free = static_cast<double>(Index{value > 0} & Index{value < dual_.upper[j]});
+        derivative -= (value - a_[j]) * changes[j];
+        curvature += free * sigma_ * dual_.upper[j] * changes[j] * changes[j];
+      }
+      if (std::abs(derivative) <= 0.1 * rate) break;
+      (derivative < 0 ? low : high) = step;
+      step -= derivative / curvature;
+      if (!(step > low && step < high)) step = high < kInfinity ? (low + high) / 2 : 4 * low;
+    }
+    return step;
+  }
+
+  // Conjugate gradients, preconditioned by the Hessian of a sample of the free variables.
+  MatrixXd solve_newton(MatrixXd residual, double accuracy) const {
+    const Indices rows = dual_.rows_of(free_);
+    const VectorXd curvatures = sigma_ * gather(dual_.upper, free_);
+    const double ridge = 1e-3 * sigma_ * dual_.typical_bound();  // for intercepts that nothing pins
+    const auto hessian_times = [&](const MatrixXd& direction) {
+      const MatrixXd values = project(rows, direction);
+      const auto pull = [&](Index k) { return curvatures[k] * slope_change(free_[k], values, k); };
+      MatrixXd product = penalised(direction) + combine(free_, VectorXd::NullaryExpr(length(free_), pull));
+      product.row(dimension_) += ridge * direction.row(dimension_);
+      return product;
+    };
+
+    const Index stride = features_.sparse() ? 1 : 1 + length(free_) / (50 * dimension_ + 2000);
+    const double share = term_.loadings.row(0).squaredNorm() / static_cast<double>(term_.outputs());
+    Indices sample;
+    for (Index k = 0; k < length(free_); k += stride) sample.push_back(k);
+    const Codes sampled_rows = gather(Eigen::Map<const Codes>(rows.data(), length(rows)), sample);
+    const MatrixXd scatter =
+        features_.scatter(Indices(sampled_rows.begin(), sampled_rows.end()),
+                          static_cast<double>(stride) * share * gather(curvatures, sample));
+    Eigen::LDLT<MatrixXd> factor;
+    if (scatter.cols() > 1) factor.compute(scatter + MatrixXd::Identity(dimension_, dimension_));
+    const double intercept_curvature = share * curvatures.sum() + ridge;
+    // With more features than free rows, the identity's many equal eigenvalues are worth keeping.
+    const double blend = dimension_ > 1 ? 0.01 : 1;
+    const auto precondition = [&](MatrixXd values) {
+      auto top = values.topRows(dimension_);
+      if (scatter.cols() > 1) {
+        top = factor.solve(top);
+      } else {
+        top.array().colwise() /= 1 + blend * scatter.col(0).array();
+      }
+      values.row(dimension_) /= scatter.cols() > 1 ? intercept_curvature : blend * intercept_curvature;
+      return values;
+    };
+
+    MatrixXd solution = MatrixXd::Zero(residual.rows(), residual.cols());
+    MatrixXd direction = precondition(residual);
+    double size = residual.cwiseProduct(direction).sum();
+    const double enough = accuracy * accuracy * size;
+    for (int iteration = 0; iteration < 500 && size > enough; ++iteration) {
+      dual_.team().poll();
+      const MatrixXd product = hessian_times(direction);
+      const double step = size / direction.cwiseProduct(product).sum();
+      solution += step * direction;
+      residual -= step * product;
+      const MatrixXd preconditioned = precondition(residual);
+      const double previous = std::exchange(size, residual.cwiseProduct(preconditioned).sum());
+      direction = preconditioned + size / previous * direction;
+    }
+    return solution;
+  }
+
+  const Dual& dual_;
+  const Term& term_;
+  const Features& features_;
+  Index dimension_;
+  Indices all_rows_, free_;
+  MatrixXd weights_, combined_;  // (w, b), and [X 1]' coef(a)
+  VectorXd slopes_, a_, centre_;
+  double sigma_, gap_ = 0, objective_ = 0;
+};
+
+}  // namespace structsvm
