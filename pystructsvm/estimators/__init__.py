@@ -1,6 +1,5 @@
 """Arrays in, arrays out: the only callers of the core."""
 
-from ._anova import part_shapes
 from ._decisions import TIE, class_pairs, class_scores, classify, hinge_loss
 from ._fitting import fit_machine, grid_decisions, learn_settings
 from ._functions import Expansion, LinearFunction
@@ -10,6 +9,7 @@ from ._lambda_path import SETS, LambdaEvents, PathProblem, check_path_size
 from ._machine import Machine
 from ._msvm import MSVMClassifier, labelled_cost
 from ._multi_task import MultiTaskSVMClassifier, MultiTaskSVMRegressor
+from ._parts import part_shapes
 from ._screening import f_ratios
 from ._structure import Structure, StructuredMachine
 from ._structured import StructuredSVMClassifier, StructuredSVMRegressor

@@ -1,7 +1,5 @@
 """The functional ANOVA kernel, with what it has learnt from the training rows."""
 
-import itertools
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -10,9 +8,7 @@ import numpy as np
 from .. import _core as core
 from .._arrays import Codes, Floats
 from ..kernels import RBF, Anova, Kernel, Linear, Polynomial, Spline
-
-# The kernels of one variable, numbered as in cpp/kernels/anova_terms.hpp.
-LINEAR, SMOOTH, SPLINE, FACTOR, GAUSSIAN, POLYNOMIAL = range(6)
+from ._parts import FACTOR, GAUSSIAN, LINEAR, POLYNOMIAL, SPLINE, members
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -84,8 +80,8 @@ class FittedAnova(Kernel):
     def reweighted(self, theta: Floats) -> Self:
         """The kernel with these weights, rid of the parts and columns that they leave unused."""
         orders = np.diff(self.starts)
-        members = np.repeat(theta > 0, orders)
-        used, variables = np.unique(self.variables[members], return_inverse=True)
+        kept = np.repeat(theta > 0, orders)
+        used, variables = np.unique(self.variables[kept], return_inverse=True)
         return replace(
             self,
             columns=self.columns[used],
@@ -96,7 +92,7 @@ class FittedAnova(Kernel):
             theta=theta[theta > 0],
             starts=np.concatenate([[0], np.cumsum(orders[theta > 0])]),
             variables=variables,
-            shapes=self.shapes[members],
+            shapes=self.shapes[kept],
             anchors=None if self.anchors is None else self.anchors[:, used],
             grand_means=None if self.grand_means is None else self.grand_means[used],
         )
@@ -136,7 +132,7 @@ def learn_anova(kernel: Spline | Anova, x: Floats, weights: Floats) -> FittedAno
     shares = weights / weights.sum()
     shape, shift, scale = _standardise(component, x, shares, low, high)
 
-    starts, variables, shapes = _members(anova, np.where(factor, FACTOR, shape))
+    starts, variables, shapes = members(anova, np.where(factor, FACTOR, shape))
     # A constant column gets the zero kernel, or its interactions would copy their other members.
     shapes[~varies[variables]] = LINEAR
     coef0 = component.coef0 if isinstance(component, Polynomial) else 0.0
@@ -157,37 +153,6 @@ def learn_anova(kernel: Spline | Anova, x: Floats, weights: Floats) -> FittedAno
     anchors = fitted._scaled(x)
     fitted = replace(fitted, anchors=anchors, shares=shares)
     return replace(fitted, grand_means=shares @ fitted._means(anchors))
-
-
-def split_parts(anova: Anova, n_columns: int) -> list[tuple[int, tuple[int, ...]]]:
-    """Under a split spline, each part's term and the shapes of its members, in order."""
-    terms = anova.terms or [(column,) for column in range(n_columns)]
-    levels = anova.levels or [0] * n_columns
-    return [
-        (index, shapes)
-        for index, term in enumerate(terms)
-        for shapes in itertools.product(
-            *((FACTOR,) if levels[c] else (LINEAR, SMOOTH) for c in term)
-        )
-    ]
-
-
-def part_terms(anova: Anova, n_columns: int) -> Codes:
-    """The term of each part."""
-    if is_split(anova):
-        return np.array([term for term, _ in split_parts(anova, n_columns)], np.int64)
-    return np.arange(n_columns if anova.terms is None else len(anova.terms))
-
-
-def part_shapes(anova: Anova, n_columns: int) -> list[tuple[int, list[str]]]:
-    """Under a split spline, each part's term, and "linear" or "smooth" for its numeric members."""
-    words = {LINEAR: "linear", SMOOTH: "smooth"}
-    parts = split_parts(anova, n_columns)
-    return [(term, [words[s] for s in shapes if s in words]) for term, shapes in parts]
-
-
-def is_split(anova: Anova) -> bool:
-    return isinstance(anova.component, Spline) and anova.component.split
 
 
 def _standardise(
@@ -229,31 +194,6 @@ def _levels(anova: Anova, x: Floats) -> Codes:
         column = factors[wrong.argmax()]
         raise ValueError(f"Column {column} must hold the codes 0 to {levels[column] - 1}.")
     return levels
-
-
-def _members(anova: Anova, column_shapes: Codes) -> tuple[Codes, Codes, Codes]:
-    """Where each part starts, and the variable and shape of each member."""
-    n_columns = len(column_shapes)
-    if anova.terms is None and not is_split(anova):
-        return np.arange(n_columns + 1), np.arange(n_columns), column_shapes
-    terms = [(column,) for column in range(n_columns)] if anova.terms is None else anova.terms
-    starts, variables = _flatten(terms)
-    if (
-        not len(terms)
-        or not np.diff(starts).all()
-        or not (variables % n_columns == variables).all()
-    ):
-        raise ValueError(f"Anova needs terms, each with columns from 0 to {n_columns - 1}.")
-    if not is_split(anova):
-        return starts, variables, column_shapes[variables]
-    parts = split_parts(anova, n_columns)
-    starts, variables = _flatten([terms[term] for term, _ in parts])
-    return starts, variables, _flatten([shapes for _, shapes in parts])[1]
-
-
-def _flatten(lists: Sequence[Sequence[int]]) -> tuple[Codes, Codes]:
-    starts = np.fromiter(itertools.accumulate(map(len, lists), initial=0), np.int64)
-    return starts, np.fromiter(itertools.chain.from_iterable(lists), np.int64)
 
 
 def _beside(values: Floats, offsets: Floats | float) -> Floats:

@@ -19,7 +19,6 @@ from .._arrays import Floats
 from .._parallel import check_stop
 from ._theta_step import ThetaProblem
 
-MOST_HINGES = 8000  # Newton's system is dense, with a row for each
 MOST_STEPS = 300
 TARGET = 1e-11  # far below any tolerance, so that the zeros of theta stand out
 
@@ -27,7 +26,7 @@ TARGET = 1e-11  # far below any tolerance, so that the zeros of theta stand out
 def joint_optimum(problem: ThetaProblem, lam_theta: float, ceiling: float) -> tuple[Floats, float]:
     """The optimal theta, and a lower bound on the objective, which must not exceed `ceiling`."""
     iterate = _Iterate(problem, lam_theta, ceiling)
-    bound, theta = -np.inf, problem.fixed
+    bound, theta = 0.0, problem.fixed
     gaps = [np.inf]
     for _ in range(MOST_STEPS):
         check_stop()
@@ -51,7 +50,7 @@ class _Iterate:
         self.equalities = hinges.signs * hinges.centring[: max(1, len(hinges.centring) - 1)].take(
             hinges.outputs, axis=1
         )
-        self.intercepts = np.zeros(len(self.equalities))
+        self.intercepts, self.ridge = np.zeros(len(self.equalities)), 1e-14
         # No theta can cost more than the whole objective, which bounds it even if `cap` does not.
         cap, d = min(problem.cap, 2 * ceiling / self.lam_theta), int(problem.free.sum())
         self.top = np.concatenate([hinges.weights, np.full(d, cap)])
@@ -92,8 +91,9 @@ class _Iterate:
         """Take one step. False if rounding has made that impossible."""
         try:
             solve = self._factorise()
-        except linalg.LinAlgError:
-            return False
+        except linalg.LinAlgError:  # rounding has left the kernel slightly indefinite
+            self.ridge *= 100
+            return self.ridge < 1e-6 and self.step()
         sides = np.array([[1.0], [-1.0]])
 
         def direction(target: Floats) -> tuple[Floats, Floats, Floats, float]:
@@ -146,7 +146,7 @@ class _Iterate:
             np.multiply(system, sign * hinges.centring[output, hinges.outputs], system, where=same)
         scaled = effects / np.sqrt(barrier[m:, None])
         system = linalg.blas.dsyrk(1.0, scaled.T, 1.0, system.T, overwrite_c=True)
-        system.flat[:: m + 1] = system.diagonal() * (1 + 1e-14) + barrier[:m]
+        system.flat[:: m + 1] = system.diagonal() * (1 + self.ridge) + barrier[:m]
         factor = linalg.cho_factor(system, overwrite_a=True, check_finite=False)
         across = linalg.cho_solve(factor, self.equalities.T, check_finite=False)
         excess = self.equalities @ self.room[0, :m]

@@ -10,6 +10,9 @@ from ._anova import FittedAnova
 from ._functions import Expansion
 from ._machine import Machine
 
+MOST_PRODUCTS = 250_000_000  # parts times rows times outputs: 2 GB, held twice
+MOST_HINGES = 8000  # the joint optimum's Newton system is dense, with a row for each
+
 
 @dataclass(frozen=True)
 class Structure:
@@ -43,6 +46,20 @@ class Structure:
     def steps(self) -> int:
         """The number of theta-steps, unless the update is "optimal"."""
         return 1 if isinstance(self.update, str) else int(self.update)
+
+    def check_size(self, parts: int, n_rows: int, n_classes: int) -> None:
+        """Refuse a problem that would not fit in memory."""
+        if parts * n_rows * (n_classes or 2) > MOST_PRODUCTS:
+            raise ValueError(
+                f"{parts:,} terms on {n_rows:,} rows are too many: terms x rows x classes (2 in "
+                f"regression) may be at most {MOST_PRODUCTS:,}. Use fewer interactions."
+            )
+        most_rows = MOST_HINGES // (n_classes - 1 if n_classes else 2)
+        if self.update == "optimal" and n_rows > most_rows:
+            raise ValueError(
+                f'update="optimal" takes at most {most_rows:,} rows of this response, not '
+                f'{n_rows:,}. Use "one_step", or a number of alternations.'
+            )
 
 
 @dataclass(frozen=True)

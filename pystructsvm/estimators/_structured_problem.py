@@ -11,18 +11,18 @@ from .._arrays import Flags, Floats
 from .._checks import check_number
 from .._parallel import check_stop
 from ..kernels import Anova, Kernel
-from ._anova import learn_anova, part_terms
+from ._anova import learn_anova
 from ._assembly import assemble
 from ._fitting import warn_unless_converged
 from ._hinges import Hinges
 from ._inputs import Model, Options, Sample, Setting
-from ._joint import MOST_HINGES, joint_optimum
+from ._joint import joint_optimum
+from ._parts import part_terms
 from ._screening import screened
 from ._structure import Structure, StructuredMachine
 from ._subproblem import Solved, Subproblem
 from ._theta_step import ThetaProblem, ThetaStep
 
-MOST_PRODUCTS = 250_000_000  # parts times rows times outputs: 2 GB, held twice
 EXACT = 1e-10  # a theta-step magnifies the errors of the c-step before it
 LAM_THETAS = 20  # values in the default grid
 DEEPEST = 2.0**-14  # the least share of its first value that it falls to
@@ -43,7 +43,7 @@ class StructuredProblem:
         self.model: Model = "msvm" if sample.n_classes else "svm"
         anova = _as_anova(setting.kernel)
         self.terms = part_terms(anova, sample.x.shape[1])
-        _check_size(len(self.terms), sample, structure)
+        structure.check_size(len(self.terms), len(sample.y), sample.n_classes)
         self.kernel = learn_anova(anova, sample.x, sample.weights)
         if any(term not in range(self.terms[-1] + 1) for term in structure.keep):
             raise ValueError(f"keep must hold positions of terms, from 0 to {self.terms[-1]}.")
@@ -203,18 +203,3 @@ def _as_anova(kernel: object) -> Anova:
     if not isinstance(kernel, Kernel):
         raise TypeError(f"kernel must be an object such as Spline() or Linear(), not {kernel!r}.")
     return kernel if isinstance(kernel, Anova) else Anova(kernel)
-
-
-def _check_size(parts: int, sample: Sample, structure: Structure) -> None:
-    n, k = len(sample.y), sample.n_classes
-    if parts * n * (k or 2) > MOST_PRODUCTS:
-        raise ValueError(
-            f"{parts:,} terms on {n:,} rows are too many: terms x rows x classes (2 in regression) "
-            f"may be at most {MOST_PRODUCTS:,}. Use fewer interactions or fewer rows."
-        )
-    per_row = k - 1 if k else 2
-    if structure.update == "optimal" and n * per_row > MOST_HINGES:
-        raise ValueError(
-            f'update="optimal" takes at most {MOST_HINGES // per_row:,} rows of this response, '
-            f'not {n:,}. Use "one_step", or a number of alternations.'
-        )

@@ -41,6 +41,8 @@ def read_structured(
         asked.get("update", "one_step"),
         _term_positions(asked.get("keep", ()), design.inputs),
     )
+    parts = max(len(part_table(design.inputs, kernel)) for kernel in kernels)
+    structure.check_size(parts, len(study.rows), len(design.classes))
     lam, lam_final = (given.numbers(name, asked.get(name)) for name in ("lam", "lam_final"))
     one_lam = lam is not None and len(lam) == 1
     optimal = structure.update == "optimal"

@@ -146,16 +146,19 @@ class StructuredRecipe(Recipe):
         return kernel_axis(tuple(widths if k == RBF() else k for k in self.kernel), space)
 
     def _lam_axis(self, kernels: Axis, space: Space, y: Floats) -> Axis:
-        size, terms = space.size(kernels), len(space.inputs.terms)
-        if isinstance(kernels.values[0], RBF):  # a centred Gaussian for each term
-            size *= terms / 2
-        if self.screen[0]:
-            size *= min(1, self.screen[0] / len(space.inputs.levels))
+        """The grid for a kernel of one term, which never grows upwards.
+
+        A penalty that suits the sum of many terms would flatten the few that the next stage tries.
+        """
+        size = space.size(kernels)
+        if not isinstance(kernels.values[0], RBF):
+            size /= len(space.inputs.terms)
         if self.cost is not None:
             size *= float(np.mean(self.cost, where=np.array(self.cost) > 0))
         if self.regression and np.ptp(y) > 0:
             size *= 2 / standard_deviation(y, space.weights)
-        return lam_axis(size, space)
+        wide = lam_axis(size, space)
+        return Axis(wide.values[wide.start.start :], range(len(wide.start)))
 
     def _lam_theta_axis(self, setup: Setup, rows: Rows) -> Axis:
         if self.lam_theta:
@@ -189,8 +192,10 @@ class StructuredRecipe(Recipe):
             return problem.decisions(problem.start, values, new_x)
         if stage == "lam_final":
             return problem.decisions(problem.thetas([self._value("lam_theta")])[0], values, new_x)
-        lam = [self._value("lam")]
-        return np.concatenate([problem.decisions(t, lam, new_x) for t in problem.thetas(values)])
+        thetas, lam = problem.thetas(values), [self._value("lam")]
+        distinct = {theta.tobytes(): theta for theta in thetas}
+        found = {key: problem.decisions(theta, lam, new_x) for key, theta in distinct.items()}
+        return np.concatenate([found[theta.tobytes()] for theta in thetas])
 
 
 def _descending(values: tuple[float, ...]) -> Axis:

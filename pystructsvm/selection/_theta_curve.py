@@ -11,6 +11,8 @@ from ._progress import tracked_map
 from ._response import response
 from ._structured import StructuredRecipe
 
+MOST_ROWS = 3000  # a fold's kernel matrix is stored, and changed at each breakpoint
+
 
 def theta_curve(
     recipe: StructuredRecipe, setup: Setup, rows: Rows, floor: float
@@ -19,6 +21,11 @@ def theta_curve(
 
     A fold's theta, and so its fit, changes only at its own breakpoints. Each segment gets a c-step.
     """
+    if len(rows) > MOST_ROWS:
+        raise ValueError(
+            f"The exact curve takes at most {MOST_ROWS:,} rows, not {len(rows):,}. "
+            "structured_svm cross-validates a list of lam_theta."
+        )
     splits, weights = setup.split(rows), setup.weights(rows)
     if setup.metric == "auc":
         splits = [split for split in splits if np.ptp(response(rows)[split.test]) > 0]

@@ -184,3 +184,11 @@ def test_rare_classes_and_constant_columns_do_no_harm(simulate):
 def test_wrong_arguments_are_refused(simulate, formula, asked, message):
     with pytest.raises(ValueError, match=message):
         ssvm.structured_svm(formula, simulate(0), **asked)
+
+
+def test_jobs_that_cannot_fit_are_refused(simulate):
+    with pytest.raises(ValueError, match="45,150 terms on 3,000 rows are too many"):
+        ssvm.structured_svm("y ~ .^2", simulate(0, 3000, 300))
+    everything = ":".join(f"x{j}" for j in range(30))
+    with pytest.raises(ValueError, match="Splitting gives more than"):
+        ssvm.structured_svm(f"y ~ {everything}", simulate(0, 9, 30), kernel=ssvm.Spline(split=True))

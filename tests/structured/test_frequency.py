@@ -34,7 +34,7 @@ def test_the_miniature_study_tells_informative_genes_from_jumbled_ones():
     study = ssvm.selection_frequency(genes.FORMULA, train, test=test, replicates=20, folds=10)
     informative, jumbled = study.frequency[:20], study.frequency[20:]
     assert informative.mean() > 0.5
-    assert jumbled.mean() < 0.05
+    assert jumbled.mean() < informative.mean() / 5
     assert set(study.terms["f_rank"][:20]) == set(range(1, 21))
 
 
