@@ -33,6 +33,8 @@ class Design:
         How many of them lack each variable. One row can lack several.
     n_zero_weight : int
         Training rows left out for their zero weight, and not counted as incomplete.
+    computed_in_r : dict
+        The variables that R computed with its own functions, and the columns that each reads.
     """
 
     formula: str
@@ -44,6 +46,7 @@ class Design:
     n_dropped: int
     dropped_by: dict[str, int]
     n_zero_weight: int
+    computed_in_r: dict[str, tuple[str, ...]]
 
     @property
     def task(self) -> Literal["classification", "regression"]:
@@ -91,7 +94,7 @@ class Design:
             The complete rows, of which there may be none.
         """
         allow_unseen = check_choice("unseen_groups", unseen_groups, ("error", "allow")) == "allow"
-        table = Table(data)
+        table = Table(data, self.computed_in_r)
         block = read_inputs(self.inputs, table, terms)
         grouping = self.grouping if groups else None
         parts = [part.read(table) for part in grouping.parts] if grouping else []

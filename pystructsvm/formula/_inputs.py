@@ -153,7 +153,11 @@ def learn_inputs(
         coded.append((v, codes))
     levels = tuple(len(recipe.levels) if recipe else 0 for recipe in recipes)
     layout = Layout.of(terms.terms, levels, len(rows))
-    term_names = tuple(":".join(map(terms.labels.__getitem__, term)) for term in terms.terms)
+    labels = terms.labels
+    if table.computed:  # R shows a call without back-ticks.
+        pairs = zip(block.names, labels, strict=True)
+        labels = [name if name in table.computed else label for name, label in pairs]
+    term_names = tuple(":".join(map(labels.__getitem__, term)) for term in terms.terms)
     inputs = Inputs(tuple(block.names), levels, terms.terms, term_names, tuple(recipes), layout)
     return inputs, block.finish(rows, coded)
 

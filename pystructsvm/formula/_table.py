@@ -12,12 +12,25 @@ from .._arrays import Floats
 from ._column import Column, read_column, show
 from ._syntax import quote
 
+# The key in a frame's `attrs` under which R lists the columns that it computed for a formula.
+COMPUTED_IN_R = "computed_in_r"
+
+
+class ComputedInRError(ValueError):
+    """New data lack a column that R code made for the training data."""
+
+    column: str
+
 
 class Table:
-    """A pandas or polars frame, an Arrow table, or a dict of columns."""
+    """A pandas or polars frame, an Arrow table, or a dict of columns.
 
-    def __init__(self, data: object) -> None:
+    `computed` maps each column that R computed to the columns that it was computed from.
+    """
+
+    def __init__(self, data: object, computed: Mapping[str, Sequence[str]] | None = None) -> None:
         self.frame = _as_frame(data)
+        self.computed = computed or self.frame.attrs.get(COMPUTED_IN_R, {})
         self.n_rows = len(self.frame)
         names = list(map(str, self.frame.columns.tolist()))
         self.positions = dict(zip(names, range(len(names)), strict=True))
@@ -29,6 +42,14 @@ class Table:
 
     def position(self, name: str) -> int:
         if name not in self.positions:
+            if name in self.computed:
+                error = ComputedInRError(
+                    f"This model uses {name!r}, which only R code can compute, and a saved model "
+                    "holds no code. Predict with the object that R fitted (saveRDS keeps it), or "
+                    "add a column of that name to the data."
+                )
+                error.column = name
+                raise error
             raise ValueError(f"The data have no column {name!r}. {self._suggest(name)}")
         if name in self._repeated:
             copies = [self.frame.iloc[:, i] for i, other in enumerate(self._names) if other == name]

@@ -107,6 +107,7 @@ def read_training(
         n_dropped=n_wanted - len(rows),
         dropped_by=dropped_by,
         n_zero_weight=table.n_rows - n_wanted,
+        computed_in_r={name: tuple(sources) for name, sources in table.computed.items()},
     )
     return design, Rows(
         variables=variables,
@@ -133,14 +134,15 @@ def _expand_sides(
     reserved: set[str | None],
 ) -> list[Terms]:
     """The ordinary terms, then any privileged ones. A dot skips columns that have another role."""
+    computed = table.computed
 
     def columns(nodes: Iterable[Node]) -> set[str]:
         names = [name for node in nodes for name in columns_of(node, table)]
         table.require(names)
-        return set(names)
+        return {source for name in names for source in table.computed.get(name, [name])}
 
     def terms_of(side: Node, skipped: set[str | None]) -> Terms:
-        dot = [name for name in table.positions if name not in skipped]
+        dot = [name for name in table.positions if name not in skipped and name not in computed]
         terms = expand(side, dot)
         if not terms.terms:
             raise ValueError(f"'~ {deparse(side):.80}' leaves no inputs to fit on.")
@@ -159,6 +161,7 @@ def _expand_sides(
         raise ValueError(f"The groups cannot be made from the response, {show(sorted(shared))}.")
     whole = [node for node in group_nodes if node.kind == "name" or node.is_call(*FACTOR)]
     bare = [node for node in whole if all(arg.kind == "name" for arg in node.args)]
+    bare = [node for node in bare if computed.keys().isdisjoint(node.names())]
     reserved = reserved | response_columns | columns(bare)
     if privileged is None:
         return [terms_of(right, reserved)]

@@ -67,6 +67,15 @@ def display_name(node: Node) -> str:
     return node.text if node.kind == "name" else deparse(node)
 
 
+def can_compute(source: str, data: object) -> bool:
+    """Whether an expression is one that formulas can evaluate on these data."""
+    try:
+        evaluate(parse(source), Table(data))
+    except ValueError:
+        return False
+    return True
+
+
 def read_variable(node: Node, table: Table, *, as_labels: bool = False) -> Column:
     """A variable's value in every row; for `bins()`, the numbers to be binned."""
     if node.is_call("bins"):

@@ -81,6 +81,7 @@ def per_group(name: str, given: object, design: Design) -> list[Any]:
 def by_code(name: str, given: Any, labels: Sequence[Any], kind: str) -> dict[int, Any]:
     """A mapping by label as one by code. A label may be spelt as text, as names are in R."""
     codes = {spell: code for code, label in enumerate(labels) for spell in (str(label), label)}
+    codes |= {str(label).upper(): codes[label] for label in labels if isinstance(label, bool)}
     if unknown := [key for key, _ in given.items() if key not in codes]:
         raise ValueError(
             f"{name} names {_show(unknown)}, but the {kind} labels are {_show(labels)}."
