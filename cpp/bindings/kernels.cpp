@@ -62,11 +62,15 @@ void bind_kernels(py::module_& module) {
 
   module.def(
       "linear_gram",
-      [](const PointsView& x) -> std::shared_ptr<Gram> { return std::make_shared<LinearGram<PointsView>>(x); },
+      [](const PointsView& x) -> std::shared_ptr<Gram> {
+        return std::make_shared<LinearGram<PointsView>>(x);
+      },
       "x"_a.noconvert(), py::keep_alive<0, 1>());
   module.def(
       "sparse_linear_gram",
-      [](const SparsePoints& x) -> std::shared_ptr<Gram> { return std::make_shared<LinearGram<SparsePoints>>(x); },
+      [](const SparsePoints& x) -> std::shared_ptr<Gram> {
+        return std::make_shared<LinearGram<SparsePoints>>(x);
+      },
       "x"_a);
   module.def(
       "distance_gram", [](const PointsView& x) { return pointwise(DistanceLink{}, x, {}); }, "x"_a);

@@ -41,7 +41,9 @@ void bind_solvers(py::module_& module) {
       .def("coefficients", [](const Sweep& s, Index term) { return s.stack(term, coefficients); })
       .def("intercepts", [](const Sweep& s, Index term) { return s.stack(term, intercepts); })
       .def("objectives",
-           [](const Sweep& s) { return s.each([](const auto& x) { return x.certificate.objective; }); })
+           [](const Sweep& s) {
+             return s.each([](const auto& x) { return x.certificate.objective; });
+           })
       .def("gaps",
            [](const Sweep& s) { return s.each([](const auto& x) { return x.certificate.gap; }); })
       .def("coordinate_steps",
@@ -55,8 +57,6 @@ void bind_solvers(py::module_& module) {
   module.def("svm_plus", svm_plus, "gram"_a, "correction"_a, "groups"_a, "margins"_a);
   module.def("msvm", msvm, "gram"_a, "y"_a, "weights"_a, "cost"_a);
   module.def("contrasts", contrasts, "k"_a);
-  module.def("set_knob", [](const std::string& k, double v) { knobs()[k] = v; ++knob_epoch(); });
-  module.def("clear_knobs", [] { knobs().clear(); ++knob_epoch(); });
 }
 
 }  // namespace structsvm::bindings

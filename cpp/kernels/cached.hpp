@@ -46,7 +46,8 @@ class CachedGram : public GramOf<CachedGram> {
                   Matrix<float>& out, Team& team) const {
     admit(cols, length(rows), team);
     const Lookup found = look_up(cols);
-    source_->apply(rows, found.missed_points, Matrix<float>(coef(found.misses, Eigen::all)), out, team);
+    source_->apply(rows, found.missed_points, Matrix<float>(coef(found.misses, Eigen::all)), out,
+                   team);
     const auto column = [&](Index h) { return entries_[cols[found.hits[h]]].values.data(); };
     add_columns(rows, column, Matrix<float>(coef(found.hits, Eigen::all)), out, team);
   }
@@ -87,7 +88,8 @@ class CachedGram : public GramOf<CachedGram> {
     constexpr Index kBatch = 512;
     RowMatrix<float> columns;
     for (Index first = 0; first < length(wanted); first += kBatch) {
-      const Indices batch(wanted.begin() + first, wanted.begin() + std::min(length(wanted), first + kBatch));
+      const Indices batch(wanted.begin() + first,
+                          wanted.begin() + std::min(length(wanted), first + kBatch));
       source_->block(batch, all_of(rows()), columns, team);
       for (Index k = 0; k < length(batch); ++k) entries_[batch[k]].values = columns.row(k);
     }

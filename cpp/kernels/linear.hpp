@@ -23,54 +23,24 @@ class LinearGram : public GramOf<LinearGram<Points>>, public Features {
   Index cols() const override { return points_.rows(); }
   const Features* features() const override { return this; }
   Index dimension() const override { return points_.cols(); }
-  bool sparse() const override { return kSparse; }
+
+  double entries_per_row() const override {
+    // A scattered entry costs about as much as four that lie in a row.
+    if constexpr (kSparse)
+      return 4 * static_cast<double>(points_.nonZeros()) / static_cast<double>(rows());
+    return static_cast<double>(dimension());
+  }
 
   VectorXd diagonal() const override {
     return VectorXd::NullaryExpr(rows(), [&](Index i) { return points_.row(i).squaredNorm(); });
   }
 
-  MatrixXd combine(const Indices& rows, const MatrixXd& coef, Team& team) const override {
-    // Each share has its own sum, so no result depends on the number of threads.
-    const double work = flops(rows, coef.cols());
-    const auto shares =
-        static_cast<Index>(std::clamp(work / (1e6 + 500.0 * static_cast<double>(dimension())), 1.0, 8.0));
-    const Index grain = std::max<Index>(1, ceil_div(length(rows), shares));
-    std::vector<MatrixXd> sums(shares, MatrixXd::Zero(dimension(), coef.cols()));
-    team.split(length(rows), grain, work, [&](Index begin, Index end) {
-      for (Index r = begin; r < end; ++r) {
-        for (Index o = 0; o < coef.cols(); ++o) {
-          if (coef(r, o) != 0) sums[begin / grain].col(o) += coef(r, o) * points_.row(rows[r]).transpose();
-        }
-      }
-    });
-    for (Index share = 1; share < shares; ++share) sums[0] += sums[share];
-    return sums[0];
+  double dot(Index i, const double* weights) const override {
+    return points_.row(i).dot(Eigen::Map<const Eigen::RowVectorXd>(weights, dimension()));
   }
 
-  MatrixXd project(const Indices& rows, const MatrixXd& weights, Team& team) const override {
-    MatrixXd values(length(rows), weights.cols());
-    team.split(length(rows), 2048, flops(rows, weights.cols()), [&](Index begin, Index end) {
-      for (Index r = begin; r < end; ++r) {
-        for (Index o = 0; o < weights.cols(); ++o) {
-          values(r, o) = points_.row(rows[r]).dot(weights.col(o).transpose());
-        }
-      }
-    });
-    return values;
-  }
-
-  MatrixXd scatter(const Indices& rows, const VectorXd& weights) const override {
-    if constexpr (!kSparse) {
-      if (dimension() <= 300) {
-        const RowMatrix<double> scaled = weights.cwiseSqrt().asDiagonal() * points_(rows, Eigen::all);
-        return scaled.transpose() * scaled;
-      }
-    }
-    VectorXd sums = VectorXd::Zero(dimension());
-    for (Index r = 0; r < length(rows); ++r) {
-      sums += weights[r] * points_.row(rows[r]).cwiseAbs2().transpose();
-    }
-    return sums;
+  void add(Index i, double step, double* weights) const override {
+    Eigen::Map<Eigen::RowVectorXd>(weights, dimension()) += step * points_.row(i);
   }
 
   template <class T>
@@ -79,7 +49,8 @@ class LinearGram : public GramOf<LinearGram<Points>>, public Features {
       fill_sparse(rows, cols, out, team);
     } else {
       const RowMatrix<T> left = with_offsets<T>(rows), right = with_offsets<T>(cols);
-      Tiles(left, right, all_of(length(cols)), DistanceLink{}).fill(all_of(length(rows)), out, team);
+      Tiles(left, right, all_of(length(cols)), DistanceLink{})
+          .fill(all_of(length(rows)), out, team);
     }
   }
 
@@ -91,13 +62,6 @@ class LinearGram : public GramOf<LinearGram<Points>>, public Features {
 
  private:
   static constexpr bool kSparse = std::is_same_v<Points, SparsePoints>;
-
-  // These products wait on memory, hence the large factor.
-  double flops(const Indices& rows, Index outputs) const {
-    Index entries = dimension();
-    if constexpr (kSparse) entries = 4 * points_.nonZeros() / std::max<Index>(1, points_.rows());
-    return static_cast<double>(16 * length(rows) * entries * outputs);
-  }
 
   template <class T>
   RowMatrix<T> with_offsets(const Indices& rows) const {
@@ -124,7 +88,8 @@ class LinearGram : public GramOf<LinearGram<Points>>, public Features {
       Eigen::RowVectorXd sums(length(cols));
       for (Index r = begin; r < end; ++r) {
         sums.setZero();
-        for (SparsePoints::InnerIterator x(points_, rows[r]); x; ++x) sums += x.value() * holders.row(x.col());
+        for (SparsePoints::InnerIterator x(points_, rows[r]); x; ++x)
+          sums += x.value() * holders.row(x.col());
         out.row(r) = sums.cast<T>();
       }
     });

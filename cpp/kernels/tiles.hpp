@@ -89,7 +89,7 @@ class Tiles {
   static constexpr Index kLanes = simd::kLanes<T>;
   static constexpr Index kWidth = 2 * kLanes;
   static constexpr Index kHeight = simd::kRegisters / 4;
-  static constexpr Index kBand = 64;  // rows in one task
+  static constexpr Index kBand = 64;               // rows in one task
   static constexpr Index kOutputs = 48;            // whose running sums fit the first-level cache
   static constexpr Index kStripBytes = 192 << 10;  // of packed columns, for the second-level cache
   using Pack = simd::Pack<T>;
@@ -115,7 +115,8 @@ class Tiles {
     const Index stride = std::max<Index>(1, kStripBytes / (depth_ * kWidth * Index{sizeof(T)}));
     for (Index panel = 0; panel < panels; panel += stride) {
       for (Index first = begin; first < end; first += kHeight) {
-        visit(Strip{first, std::min(kHeight, end - first), panel, std::min(panels, panel + stride)});
+        visit(
+            Strip{first, std::min(kHeight, end - first), panel, std::min(panels, panel + stride)});
       }
     }
   }
@@ -126,7 +127,8 @@ class Tiles {
                [&](Index begin, Index end) { for_each_strip(begin, end, panels_, visit); });
   }
 
-  // Adds the strip's share of the product to `out`, and shows each tile to also(tile, panel, output).
+  // Adds the strip's share of the product to `out`, and shows each tile to also(tile, panel,
+  // output).
   template <class Also>
   void sum_rows(const Indices& rows, const Strip& strip, const Matrix<T>& padded, Matrix<T>& out,
                 const Also& also) const {

@@ -3,8 +3,8 @@
 // each side of the tube.
 //
 // Each margin has the multiplier alpha >= 0, and each slack's sign mu >= 0. The variables are alpha
-// and mu - C, whose sum is the correcting function's coefficient. Written in mu, the objective would
-// be a small difference of terms of size (n C)^2 / penalty.
+// and mu - C, whose sum is the correcting function's coefficient. Written in mu, the objective
+// would be a small difference of terms of size (n C)^2 / penalty.
 #pragma once
 
 #include "problems/svm.hpp"

@@ -79,11 +79,11 @@ class ActiveSetSolver {
     }
     violators_.resize(count);
     error_ = std::max(error_, worst_free / tolerance);
-    if (knob("TRACE", 0)) printf("AS steps %ld free %ld violators %ld error %.1e tol %.1e\n", steps_, free_.size(), length(violators_), error_, tolerance);
   }
 
   void admit() {
-    const Index count = std::min(length(violators_), 24 * (1 + std::min<Index>(3, free_.size() / 400)));
+    const Index count =
+        std::min(length(violators_), 24 * (1 + std::min<Index>(3, free_.size() / 400)));
     if (count == 0) return;
     for (auto& [rank, j] : violators_) rank = -slopes_[j] * slopes_[j] / free_.diagonal()[j];
     std::nth_element(violators_.begin(), violators_.begin() + count, violators_.end());

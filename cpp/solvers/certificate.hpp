@@ -21,7 +21,7 @@ struct Certificate {
   // by a hair is far cheaper than paying for the margins that are missed by a hair.
   double inflation = 1;
   double objective = kInfinity;
-  double gap = 1;  // relative to the objective
+  double gap = 1;   // relative to the objective
   double norm = 0;  // a'Ha, the squared norm of the functions
 };
 
@@ -105,18 +105,21 @@ class InterceptLine {
 // Moves each intercept to its best value. Later terms go first: theirs are the intercepts that can
 // lift every slope that has no upper bound to zero, which makes the primal point feasible.
 // Variables whose slope is NaN have no say.
-inline void settle_intercepts(const Dual& dual, const VectorXd& a, const VectorXd& residual, VectorXd& intercepts, VectorXd& slopes) {
+inline void settle_intercepts(const Dual& dual, const VectorXd& a, const VectorXd& residual,
+                              VectorXd& intercepts, VectorXd& slopes) {
   for (Index e = dual.equalities() - 1; e >= 0; --e) {
     // The common case after the exact solver: a free variable on its margin has pinned it already.
     bool pinned = false;
     dual.for_each_member(e, [&](Index j, double) {
       const double clearance = std::min(a[j] - dual.lower[j], dual.upper[j] - a[j]);
-      pinned |= (clearance > 1e-6 * dual.upper[j]) & (std::abs(slopes[j]) < 1e-13 * dual.typical_margin());
+      pinned |= (clearance > 1e-6 * dual.upper[j]) &
+                (std::abs(slopes[j]) < 1e-13 * dual.typical_margin());
     });
     if (pinned) continue;
     InterceptLine line(residual[e]);
-    dual.for_each_member(
-        e, [&](Index j, double value) { line.add(value, slopes[j], dual.lower[j] - a[j], dual.upper[j] - a[j]); });
+    dual.for_each_member(e, [&](Index j, double value) {
+      line.add(value, slopes[j], dual.lower[j] - a[j], dual.upper[j] - a[j]);
+    });
     const double shift = line.best_shift();
     intercepts[e] += shift;
     dual.for_each_member(e, [&](Index j, double value) { slopes[j] += shift * value; });
@@ -158,8 +161,7 @@ inline Certificate certify(const Dual& dual, const Iterate& point) {
   }
 
   // An infeasible point proves nothing; a = 0 still proves that the optimum is not negative.
-  const bool feasible =
-      residual.lpNorm<Eigen::Infinity>() <= 1e3 * residual_tolerance(dual, a);
+  const bool feasible = residual.lpNorm<Eigen::Infinity>() <= 1e3 * residual_tolerance(dual, a);
   result.objective = objective;
   if (objective <= 0) result.gap = 0;
   if (objective > 0 && feasible) result.gap = std::min(1.0, gap / objective);

@@ -1,7 +1,7 @@
 // A Cholesky factor L that gains and loses rows, together with L^-1 times a few side columns.
 //
-// An active-set method spends its time on factors of order 100, where a library's packing costs more
-// than the arithmetic. Here the new rows lie along the vector lanes, and nothing is packed.
+// An active-set method spends its time on factors of order 100, where a library's packing costs
+// more than the arithmetic. Here the new rows lie along the vector lanes, and nothing is packed.
 #pragma once
 
 #include <algorithm>
@@ -99,7 +99,8 @@ class Cholesky {
     }
     VectorXd spike = factor_.col(k).head(size_), side_spike = sides_.row(k);
     for (Index c = k + 1; c < size_; ++c) {
-      const double diagonal = factor_(c, c), pivot = std::sqrt(diagonal * diagonal + spike[c] * spike[c]);
+      const double diagonal = factor_(c, c),
+                   pivot = std::sqrt(diagonal * diagonal + spike[c] * spike[c]);
       const double cosine = diagonal / pivot, sine = spike[c] / pivot;
       rotate(&factor_(c, c), &spike[c], &factor_(c - 1, c - 1), size_ - c, cosine, sine);
       for (Index s = 0; s < sides_.cols(); ++s) {
@@ -136,7 +137,8 @@ class Cholesky {
     return Eigen::Map<Row>(&rows(k, 0));
   }
 
-  // target.row(r) -= sum over k < depth of  other[r across + k along] values.row(k),  for r < count.
+  // target.row(r) -= sum over k < depth of  other[r across + k along] values.row(k),  for r <
+  // count.
   static void subtract(const Panel& panel, Index depth, const double* other, Index across,
                        Index along, Index count, double* target) {
     Pack sums[kHeight][kPacks] = {};

@@ -73,11 +73,11 @@ class CoordinateSolver {
     for (bool stalled = false;;) {
       dual_.team().poll();
       // With few free variables to pin them, a working set's multipliers swing from side to side.
-      if (length(active_) > kLeastCapacity && progress_.free < 4 * dual_.equalities() && dual_.bounded() && !working_set.has_small_blocks()) {
+      if (length(active_) > kLeastCapacity && progress_.free < 4 * dual_.equalities() &&
+          dual_.bounded() && !working_set.has_small_blocks()) {
         recentre();
       }
       survey();
-      if (knob("TRACE", 0)) printf("steps %ld active %ld free %ld gap %.2e viol %.2e D %.8g res %.1e\n", progress_.steps, length(active_), progress_.free, progress_.gap, progress_.violation, dual_objective_, residual_.lpNorm<Eigen::Infinity>());
       const bool finished = progress_.gap <= target || stalled || progress_.steps >= step_limit_;
       if (finished && length(active_) == dual_.size()) return true;
       // Shrinking can be wrong, so it is checked before the last digits, and when that is cheap
@@ -93,13 +93,19 @@ class CoordinateSolver {
       if (handover && handover(progress_)) return false;
       shrink();
 
-      const Index capacity = working_set.has_small_blocks() ? kLeastCapacity : std::clamp(3 * progress_.free / 2, kLeastCapacity, kMostCapacity);
+      const Index capacity =
+          working_set.has_small_blocks()
+              ? kLeastCapacity
+              : std::clamp(3 * progress_.free / 2, kLeastCapacity, kMostCapacity);
       const Indices variables = working_set.choose(active_, slopes_, point_.a, capacity);
       const bool complete = length(variables) < capacity || length(variables) == length(active_);
-      const double reduction = std::max(complete ? 0.01 : 0.2, std::min(0.5, 0.5 * target / progress_.gap));
+      const double reduction =
+          std::max(complete ? 0.01 : 0.2, std::min(0.5, 0.5 * target / progress_.gap));
       const VectorXd before = gather(point_.a, variables);
-      const Index steps = variables.empty() ? 0 : pair_steps.run(variables, reduction,
-                                         8 * length(variables) + 1000, point_, residual_);
+      const Index steps = variables.empty()
+                              ? 0
+                              : pair_steps.run(variables, reduction, 8 * length(variables) + 1000,
+                                               point_, residual_);
       restore_feasibility(dual_, variables, before, point_.a, residual_);
       update_gradient<T>(variables, gather(point_.a, variables) - before);
       // A round costs as much as this many steps even if it takes none.
@@ -174,7 +180,8 @@ class CoordinateSolver {
     active_.resize(kept);
     if (!whole || kept == dual_.size()) return;
     last_whole_ = point_;
-    next_check_ = 1.5 * progress_.work + 0.7 * static_cast<double>(dual_.size()) * static_cast<double>(kept);
+    next_check_ =
+        1.5 * progress_.work + 0.7 * static_cast<double>(dual_.size()) * static_cast<double>(kept);
   }
 
   template <class T>
@@ -222,7 +229,6 @@ class CoordinateSolver {
       certificate = certify(dual_, point_);
       point_.multipliers = certificate.intercepts / certificate.inflation;
       margin = doubt;
-      if (knob("TRACE", 0)) printf("verify %ld gap %.2e doubt %.1e\n", length(doubtful), certificate.gap, doubt);
     }
   }
 

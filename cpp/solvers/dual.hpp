@@ -10,7 +10,8 @@ namespace structsvm {
 
 class Dual : public Problem, public Equalities {
  public:
-  Dual(Problem problem, Team& team) : Problem(std::move(problem)), Equalities(static_cast<const Problem&>(*this)), team_(team) {
+  Dual(Problem problem, Team& team)
+      : Problem(std::move(problem)), Equalities(static_cast<const Problem&>(*this)), team_(team) {
     require(size() > 0, "there are no rows to fit");
     require(linear.allFinite() && lower.allFinite() && (lower.array() <= 0).all() &&
                 (upper.array() >= 0).all(),
@@ -52,7 +53,8 @@ class Dual : public Problem, public Equalities {
     return VectorXd::NullaryExpr(size(), [&](Index j) { return gradient[j] + by_kind[kind(j)]; });
   }
 
-  // How much the Lagrangian falls along the better direction open to variable j; negative if it rises.
+  // How much the Lagrangian falls along the better direction open to variable j; negative if it
+  // rises.
   double violation(Index j, double value, double slope) const {
     return std::max(value < upper[j] ? -slope : -kInfinity, value > lower[j] ? slope : -kInfinity);
   }

@@ -16,8 +16,8 @@ inline double residual_tolerance(const Dual& dual, const VectorXd& a) {
 // Free variables absorb the residual if they can, since moving them costs nothing at first order.
 // The rest is taken back from the moves that led here: `feasible` holds the values that `variables`
 // had at a feasible point.
-inline void restore_feasibility(const Dual& dual, const Indices& variables, const VectorXd& feasible,
-                                VectorXd& a, VectorXd& residual) {
+inline void restore_feasibility(const Dual& dual, const Indices& variables,
+                                const VectorXd& feasible, VectorXd& a, VectorXd& residual) {
   const double tolerance = residual_tolerance(dual, a);
   for (int pass = 0; pass < 300 && residual.lpNorm<Eigen::Infinity>() > tolerance; ++pass) {
     bool moved = false;
@@ -29,9 +29,9 @@ inline void restore_feasibility(const Dual& dual, const Indices& variables, cons
       dual.for_each_equality(j, [&](Index, double value) { norm += value * value; });
       const double step = -dual.pull(j, residual) / norm;
       if (!(std::abs(step) > tolerance / 64)) continue;
-      const double value = free ? std::clamp(a[j] + step, dual.lower[j], dual.upper[j])
-                                : std::clamp(a[j] + step, std::min(a[j], feasible[k]),
-                                             std::max(a[j], feasible[k]));
+      const double value =
+          free ? std::clamp(a[j] + step, dual.lower[j], dual.upper[j])
+               : std::clamp(a[j] + step, std::min(a[j], feasible[k]), std::max(a[j], feasible[k]));
       moved = moved || value != a[j];
       dual.push(j, value - a[j], residual);
       a[j] = value;

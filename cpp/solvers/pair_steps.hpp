@@ -23,9 +23,9 @@ class PairSteps {
   PairSteps(const Dual& dual, const VectorXd& weights, const VectorXd& scale)
       : dual_(dual), weights_(weights), scale_(scale), place_of_(dual.equalities(), -1) {}
 
-  // Runs until the worst violation has fallen by the factor `reduction`, and returns the number of steps. It updates
-  // `a`, the multipliers and the residual A a, but not the gradient. The multipliers that go in and
-  // come out include the penalty's pull, S A a.
+  // Runs until the worst violation has fallen by the factor `reduction`, and returns the number of
+  // steps. It updates `a`, the multipliers and the residual A a, but not the gradient. The
+  // multipliers that go in and come out include the penalty's pull, S A a.
   Index run(const Indices& variables, double reduction, Index limit, Iterate& point,
             VectorXd& residual) {
     load(variables, point);

@@ -16,7 +16,6 @@
 #pragma once
 
 #include "kernels/gram.hpp"
-#include "solvers/knobs.hpp"
 
 namespace structsvm {
 

@@ -5,7 +5,8 @@
 
 #include "solvers/active_set.hpp"
 #include "solvers/coordinate.hpp"
-#include "solvers/linear_start.hpp"
+#include "solvers/linear_newton.hpp"
+#include "solvers/linear_sweeps.hpp"
 
 namespace structsvm {
 
@@ -58,7 +59,8 @@ inline bool hand_over(const Dual& dual, const CoordinateSolver::Progress& progre
   const bool certain = !dual.bounded() && progress.free <= kQuickFactor;
   const auto order = static_cast<double>(progress.free + dual.equalities());
   // Its cost is a factorisation, and a pass over all the variables for every few that change.
-  const double finish = order * order * order * (certain ? 0.025 : 0.1) + 2 * static_cast<double>(dual.size()) * static_cast<double>(dual.size());
+  const double finish = order * order * order * (certain ? 0.025 : 0.1) +
+                        2 * static_cast<double>(dual.size()) * static_cast<double>(dual.size());
   return progress.work > finish + 1e6 && progress.steps > 2 * dual.size();
 }
 
@@ -70,8 +72,20 @@ inline bool signs_in_doubt(const Dual& dual, const Solution& solution) {
   return doubt && free_count(dual, solution.point.a) <= kQuickFactor;
 }
 
+inline bool has_linear_start(const Dual& dual) {
+  return dual.terms.size() == 1 && dual.terms.front().gram->features() != nullptr &&
+         dual.size() > 2000;
+}
+
+inline Iterate linear_start(const Dual& dual, double tolerance) {
+  const Index dimension = dual.terms.front().gram->features()->dimension();
+  const bool tall = dimension <= 1000 && dual.size() >= 10 * dimension;
+  return tall ? LinearNewton(dual).run(tolerance) : LinearSweeps(dual).run(tolerance);
+}
+
 inline void chain(const Dual& dual, double tolerance, bool warm, Solution& solution) {
-  const bool small = dual.bounded() ? dual.size() <= 1200 : free_count(dual, solution.point.a) <= kQuickFactor;
+  const bool small =
+      dual.bounded() ? dual.size() <= 1200 : free_count(dual, solution.point.a) <= kQuickFactor;
   if (!warm || !small || dual.equalities() > 100) {
     const auto handover = [&](const auto& progress) { return hand_over(dual, progress); };
     if (descend(dual, tolerance, handover, solution) && solution.certificate.gap <= tolerance &&
@@ -88,7 +102,8 @@ inline void chain(const Dual& dual, double tolerance, bool warm, Solution& solut
   const auto give_up = [&](const auto& progress) {
     return progress.free < FreeSet::kCapacity / 2 && progress.steps > 100'000 + 100 * dual.size();
   };
-  if (descend(dual, tolerance, give_up, other) && other.certificate.gap < solution.certificate.gap) {
+  if (descend(dual, tolerance, give_up, other) &&
+      other.certificate.gap < solution.certificate.gap) {
     solution = std::move(other);
   }
 }
@@ -100,8 +115,8 @@ inline Solution solve(const Dual& dual, const Settings& settings, const Iterate&
   Solution solution{dual.origin(), {}};
   Iterate& point = solution.point;
   const bool warm = start.a.size() > 0 && !start.a.isZero(0);
-  if (settings.method == Method::automatic && LinearStart::suits(dual) && knob("LS", 1)) {
-    point = LinearStart(dual).run(settings.tolerance);
+  if (settings.method == Method::automatic && detail::has_linear_start(dual)) {
+    point = detail::linear_start(dual, settings.tolerance);
     point.gradient.resize(dual.size());
     dual.refresh(all_of(dual.size()), point);
     solution.certificate = certify(dual, point);

@@ -31,8 +31,8 @@ inline Iterate rescaled(const Problem& unit, const Fit& fit, double C) {
   require(start.a.size() == unit.size(), "the warm start belongs to another problem");
   const double old_C = fit.penalties.C;
   // If no variable is at its upper bound, a larger C changes nothing.
-  const bool loose = C >= old_C && unit.lower.isZero(0) &&
-                     (start.a.array() < old_C * unit.upper.array()).all();
+  const bool loose =
+      C >= old_C && unit.lower.isZero(0) && (start.a.array() < old_C * unit.upper.array()).all();
   for (Index j = 0; j < unit.size() && !loose; ++j) {
     double& value = start.a[j];
     const double lower = C * unit.lower[j], upper = C * unit.upper[j];
@@ -60,7 +60,8 @@ inline std::vector<Fit> sweep(const Problem& unit, const std::vector<Penalties>&
       // The correcting function depends on C and its penalty through their ratio alone.
       const double in_C = std::log(penalties.C / fit.penalties.C);
       const double in_ratio = in_C - std::log(penalties.correction / fit.penalties.correction);
-      const double distance = surcharge + std::abs(in_C) + (unit.terms.size() > 1 ? 2 * std::abs(in_ratio) : 0);
+      const double distance =
+          surcharge + std::abs(in_C) + (unit.terms.size() > 1 ? 2 * std::abs(in_ratio) : 0);
       if (distance < least) std::tie(least, nearest) = std::pair{distance, &fit};
     };
     for (const Fit& fit : fits) consider(fit, 0);

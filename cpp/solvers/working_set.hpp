@@ -2,9 +2,10 @@
 #pragma once
 
 #include <algorithm>
-#include <cstdint>
+#include <cmath>
 
 #include "solvers/dual.hpp"
+#include "support/noise.hpp"
 #include "support/simd.hpp"
 
 namespace structsvm {
@@ -15,7 +16,9 @@ class WorkingSet {
       : dual_(dual), chosen_(dual.size(), 0), strata_(2 * dual.channels()) {}
 
   // A small block's variables can only move against each other, so they are chosen together.
-  bool has_small_blocks() const { return dual_.kinds() > 32 * dual_.channels() && dual_.size() < kSmallBlock * dual_.equalities(); }
+  bool has_small_blocks() const {
+    return dual_.kinds() > 32 * dual_.channels() && dual_.size() < kSmallBlock * dual_.equalities();
+  }
 
   // `slopes` holds the scaled slope of each of the `active` variables. The result is sorted.
   Indices choose(const Indices& active, const VectorXd& slopes, const VectorXd& a, Index capacity) {
@@ -78,34 +81,35 @@ class WorkingSet {
 
   // The very worst violators lie close together, and moving them all overshoots. So they are drawn
   // with odds that grow with the violation, from a fixed sequence.
-  double priority(double violation) { return std::sqrt(violation) / (next_noise() + 1.0); }
-  std::uint32_t next_noise() { return noise_ = noise_ * 1664525U + 1013904223U; }
+  double priority(double violation) { return std::sqrt(violation) / noise_.uniform(); }
 
   void add_whole_blocks(const Indices& active) {
     std::vector<char> is_active(dual_.size(), 0);
     for (const Index j : active) is_active[j] = 1;
+    const Term& last = dual_.terms.back();
+    const Index first = dual_.equalities() - last.block_count() * last.outputs();
     std::vector<Candidate> blocks;
-    for (Index e = 0; e < dual_.equalities(); ++e) {
+    for (Index e = first; e < dual_.equalities(); ++e) {
       double worst = 0;
-      Index kinds = 0;
       dual_.for_each_kind(e, [&](Index kind, double) {
         worst = std::max({worst, best_[2 * kind].violation, best_[2 * kind + 1].violation});
-        ++kinds;
       });
-      if (worst > 0 && kinds <= dual_.channels()) blocks.push_back({priority(worst * worst), e});
+      if (worst > 0) blocks.push_back({priority(worst * worst), e});
     }
     std::sort(blocks.begin(), blocks.end(), before);
     members_.clear();
-    for (auto block = blocks.begin(); block != blocks.end() && length(members_) < capacity_; ++block) {
+    for (auto block = blocks.begin(); block != blocks.end() && length(members_) < capacity_;
+         ++block) {
       Indices own;
       dual_.for_each_member(block->variable, [&](Index j, double) {
         if (is_active[j] != 0) own.push_back(j);
       });
       // One large block among many small ones is sampled.
-      for (Index k = 0; k < std::min(length(own), capacity_); ++k) {
-        std::swap(own[k], own[k + static_cast<Index>(next_noise() >> 8) % (length(own) - k)]);
-        add(own[k]);
+      if (length(own) > capacity_) {
+        noise_.shuffle(own);
+        own.resize(capacity_);
       }
+      for (const Index j : own) add(j);
     }
   }
 
@@ -116,7 +120,8 @@ class WorkingSet {
     for (const Index k : violators_) {
       const Index j = active[k];
       if (chosen_[j] != 0) continue;
-      strata_[2 * dual_.channel[j] + Index{slopes[k] < 0}].push_back({priority(std::abs(slopes[k])), j});
+      strata_[2 * dual_.channel[j] + Index{slopes[k] < 0}].push_back(
+          {priority(std::abs(slopes[k])), j});
     }
     Indices order = all_of(length(strata_));
     std::stable_sort(order.begin(), order.end(),
@@ -125,8 +130,7 @@ class WorkingSet {
     for (const Index s : order) {
       auto& stratum = strata_[s];
       const Index share = std::min(length(stratum), ceil_div(capacity_ - length(members_), left--));
-      std::nth_element(stratum.begin(), stratum.begin() + share, stratum.end(),
-                       before);
+      std::nth_element(stratum.begin(), stratum.begin() + share, stratum.end(), before);
       for (Index k = 0; k < share; ++k) add(stratum[k].variable);
     }
   }
@@ -134,7 +138,8 @@ class WorkingSet {
   // Each equality in play gets the variables that would best raise and best lower it.
   void add_partners() {
     std::vector<char> in_play(dual_.equalities(), 0);
-    for (const Index j : members_) dual_.for_each_equality(j, [&](Index e, double) { in_play[e] = 1; });
+    for (const Index j : members_)
+      dual_.for_each_equality(j, [&](Index e, double) { in_play[e] = 1; });
     for (Index e = 0; e < dual_.equalities() && length(members_) < kMostMembers - 1; ++e) {
       for (const bool raising : {true, false}) {
         Candidate partner;
@@ -149,7 +154,7 @@ class WorkingSet {
 
   const Dual& dual_;
   Index capacity_ = 0;
-  std::uint32_t noise_ = 1;
+  Noise noise_;
   Indices members_;  // oldest first
   std::vector<char> chosen_;
   std::vector<std::vector<Candidate>> strata_;

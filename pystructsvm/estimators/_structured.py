@@ -1,7 +1,7 @@
 """The structured SVM, as scikit-learn estimators that also select features."""
 
 from collections.abc import Sequence
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -28,6 +28,11 @@ class Structured(SelectorMixin, Ungrouped):
     lam_final: float | None
     keep: Sequence[int] | None
     screen: int | None
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = False
+        return tags
 
     def components(self, X: ArrayLike) -> Floats:
         """The functions whose theta is positive, with shape (n, selected, outputs).

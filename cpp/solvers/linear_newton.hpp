@@ -1,8 +1,9 @@
-// A nearly optimal start for one linear function on many rows, in a few dozen passes over them.
+// A nearly optimal start for one linear function of few features, in a few dozen passes over the
+// rows.
 //
-// Working sets move a few hundred variables for each pass, which cannot do for a million. This is the
-// proximal point method on the dual, each step solved in the weights by semismooth Newton (Li, Sun
-// and Toh, 2018). With the slopes h of weights w and intercepts b, the step from a centre c is
+// Working sets move a few hundred variables for each pass, which cannot do for a million. This is
+// the proximal point method on the dual, each step solved in the weights by semismooth Newton (Li,
+// Sun and Toh, 2018). With the slopes h of weights w and intercepts b, the step from a centre c is
 //
 //     a_j = clip(c_j - sigma upper_j h_j),   where   w = X' coef(a)  and  A a = 0.
 //
@@ -19,15 +20,9 @@
 
 namespace structsvm {
 
-class LinearStart {
+class LinearNewton {
  public:
-  static bool suits(const Dual& dual) {
-    const Features* features = dual.terms.front().gram->features();
-    return dual.terms.size() == 1 && features != nullptr && dual.size() > 3000 &&
-           (features->sparse() || dual.size() > 10 * features->dimension());
-  }
-
-  explicit LinearStart(const Dual& dual)
+  explicit LinearNewton(const Dual& dual)
       : dual_(dual),
         term_(dual.terms.front()),
         features_(*term_.gram->features()),
@@ -98,7 +93,8 @@ class LinearStart {
 
   double slope_change(Index j, const MatrixXd& values, Index place) const {
     double change = 0;
-    for (Index o = 0; o < values.cols(); ++o) change += values(place, o) * term_.loadings(dual_.channel[j], o);
+    for (Index o = 0; o < values.cols(); ++o)
+      change += values(place, o) * term_.loadings(dual_.channel[j], o);
     return change;
   }
 
@@ -158,6 +154,24 @@ class LinearStart {
     return step;
   }
 
+  // One output's block of the Hessian, as a sample of the free variables estimates it.
+  MatrixXd sample_hessian(double ridge) const {
+    const Index stride = 1 + length(free_) / (30 * dimension_ + 2000);
+    const double share = term_.loadings.row(0).squaredNorm() / static_cast<double>(term_.outputs());
+    MatrixXd points = MatrixXd::Zero(dimension_ + 1, ceil_div(length(free_), stride));
+    for (Index k = 0; k < points.cols(); ++k) {
+      const Index j = free_[k * stride];
+      const double weight =
+          std::sqrt(static_cast<double>(stride) * share * sigma_ * dual_.upper[j]);
+      features_.add(dual_.row[j], weight, points.col(k).data());
+      points(dimension_, k) = weight;
+    }
+    MatrixXd hessian = MatrixXd::Identity(dimension_ + 1, dimension_ + 1);
+    hessian(dimension_, dimension_) = ridge;
+    if (points.cols() > 0) hessian.selfadjointView<Eigen::Lower>().rankUpdate(points);
+    return hessian;
+  }
+
   // Conjugate gradients, preconditioned by the Hessian of a sample of the free variables.
   MatrixXd solve_newton(MatrixXd residual, double accuracy) const {
     const Indices rows = dual_.rows_of(free_);
@@ -166,37 +180,16 @@ class LinearStart {
     const auto hessian_times = [&](const MatrixXd& direction) {
       const MatrixXd values = project(rows, direction);
       const auto pull = [&](Index k) { return curvatures[k] * slope_change(free_[k], values, k); };
-      MatrixXd product = penalised(direction) + combine(free_, VectorXd::NullaryExpr(length(free_), pull));
+      MatrixXd product =
+          penalised(direction) + combine(free_, VectorXd::NullaryExpr(length(free_), pull));
       product.row(dimension_) += ridge * direction.row(dimension_);
       return product;
     };
 
-    const Index stride = features_.sparse() ? 1 : 1 + length(free_) / (50 * dimension_ + 2000);
-    const double share = term_.loadings.row(0).squaredNorm() / static_cast<double>(term_.outputs());
-    Indices sample;
-    for (Index k = 0; k < length(free_); k += stride) sample.push_back(k);
-    const Codes sampled_rows = gather(Eigen::Map<const Codes>(rows.data(), length(rows)), sample);
-    const MatrixXd scatter =
-        features_.scatter(Indices(sampled_rows.begin(), sampled_rows.end()),
-                          static_cast<double>(stride) * share * gather(curvatures, sample));
-    Eigen::LDLT<MatrixXd> factor;
-    if (scatter.cols() > 1) factor.compute(scatter + MatrixXd::Identity(dimension_, dimension_));
-    const double intercept_curvature = share * curvatures.sum() + ridge;
-    // With more features than free rows, the identity's many equal eigenvalues are worth keeping.
-    const double blend = dimension_ > 1 ? 0.01 : 1;
-    const auto precondition = [&](MatrixXd values) {
-      auto top = values.topRows(dimension_);
-      if (scatter.cols() > 1) {
-        top = factor.solve(top);
-      } else {
-        top.array().colwise() /= 1 + blend * scatter.col(0).array();
-      }
-      values.row(dimension_) /= scatter.cols() > 1 ? intercept_curvature : blend * intercept_curvature;
-      return values;
-    };
+    const Eigen::LDLT<MatrixXd> sampled(sample_hessian(ridge));
 
     MatrixXd solution = MatrixXd::Zero(residual.rows(), residual.cols());
-    MatrixXd direction = precondition(residual);
+    MatrixXd direction = sampled.solve(residual);
     double size = residual.cwiseProduct(direction).sum();
     const double enough = accuracy * accuracy * size;
     for (int iteration = 0; iteration < 500 && size > enough; ++iteration) {
@@ -205,7 +198,7 @@ class LinearStart {
       const double step = size / direction.cwiseProduct(product).sum();
       solution += step * direction;
       residual -= step * product;
-      const MatrixXd preconditioned = precondition(residual);
+      const MatrixXd preconditioned = sampled.solve(residual);
       const double previous = std::exchange(size, residual.cwiseProduct(preconditioned).sum());
       direction = preconditioned + size / previous * direction;
     }
