@@ -10,7 +10,7 @@ from ._method import Predictor, Setup
 from ._metrics import tally
 from ._progress import tracked_map
 from ._response import classes_of, response
-from ._structured import StructuredRecipe
+from ._structured import StructuredRecipe, within_memory
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,8 @@ def bootstrap(
         penalties = [params[name] for name in ("lam", "lam_theta", "lam_final")]
         return selected.theta > 0, error(full), error(selected), penalties
 
-    return Replicates(*map(np.array, zip(*tracked_map(run, range(count)), strict=True)))
+    with within_memory(setup, rows):
+        return Replicates(*map(np.array, zip(*tracked_map(run, range(count)), strict=True)))
 
 
 def draw(rows: Rows, random: np.random.Generator) -> Codes:

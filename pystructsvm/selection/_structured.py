@@ -2,12 +2,14 @@
 
 import math
 from collections import defaultdict
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 
 import numpy as np
 
 from .._arrays import Codes, Floats
+from .._parallel import thread_budget, threads
 from ..estimators import Model, Sample, Setting, Structure, StructuredMachine, StructuredProblem
 from ..formula import Design, Rows
 from ..kernels import RBF, Anova, Kernel
@@ -20,6 +22,8 @@ from ._response import response
 from ._search import Axis, Candidate, search
 from ._svm import Numbers
 from ._tuning import Tuning
+
+SHARED_BYTES = 700 << 20  # for the fits that run side by side
 
 
 @dataclass(frozen=True)
@@ -180,7 +184,10 @@ class StructuredRecipe(Recipe):
                 decisions[places] = recipe._decisions(stage, values, setup, train, held_out)
             return decisions
 
-        best, tuning = search(axes, decide, setup, rows, self.reading, cost=self.cost, stage=stage)
+        with within_memory(setup, rows):
+            best, tuning = search(
+                axes, decide, setup, rows, self.reading, cost=self.cost, stage=stage
+            )
         return self._with(best), tuning
 
     def _decisions(
@@ -196,6 +203,13 @@ class StructuredRecipe(Recipe):
         distinct = {theta.tobytes(): theta for theta in thetas}
         found = {key: problem.decisions(theta, lam, new_x) for key, theta in distinct.items()}
         return np.concatenate([found[theta.tobytes()] for theta in thetas])
+
+
+def within_memory(setup: Setup, rows: Rows) -> AbstractContextManager[None]:
+    """Fewer threads where each fit holds large products K_v c, beside a few copies of the rows."""
+    products = 2 * len(setup.design.inputs.terms) * (setup.n_classes or 2)
+    each = 8 * len(rows) * (products + 4 * rows.variables.shape[1])
+    return thread_budget(min(threads(), max(2, SHARED_BYTES // each)))
 
 
 def _descending(values: tuple[float, ...]) -> Axis:

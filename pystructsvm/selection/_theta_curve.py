@@ -9,7 +9,7 @@ from ._method import Setup
 from ._metrics import Tally, pool, tally
 from ._progress import tracked_map
 from ._response import response
-from ._structured import StructuredRecipe
+from ._structured import StructuredRecipe, within_memory
 
 MOST_ROWS = 3000  # a fold's kernel matrix is stored, and changed at each breakpoint
 
@@ -43,7 +43,8 @@ def theta_curve(
         ]
         return events.breakpoints, Tally(np.array([t.losses for t in tallies]), tallies[0].mass)
 
-    folds = tracked_map(follow, splits)
+    with within_memory(setup, rows):
+        folds = tracked_map(follow, splits)
     breakpoints = np.unique(np.concatenate([own for own, _ in folds]))[::-1]
     tops = np.r_[np.inf, breakpoints]
     aligned = [
