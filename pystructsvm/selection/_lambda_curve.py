@@ -14,7 +14,7 @@ from ..formula import Rows
 from ._folds import Split
 from ._lambda_path import ScaledPath, lam_times_c
 from ._method import Setup
-from ._metrics import Tally, pool
+from ._metrics import Tally, pool, standard_error
 from ._progress import tracked_map
 from ._response import response
 from ._svm import SVMRecipe
@@ -53,37 +53,44 @@ def lambda_curve(
     splits, weights = setup.split(rows), setup.weights(rows)
     if not splits:
         raise ValueError("Cross-validation needs at least two rows.")
+    probes = _PROBES[1:2] if setup.metric in STEPPED else _PROBES
 
     def follow(split: Split) -> _Pieces:
         train, held_out = rows.take(split.train), rows.take(split.test)
         unit = lam_times_c(recipe, setup, train if recipe.model == "msvm" else rows)
         path = ScaledPath(recipe, setup, train)
         events = path.problem.trace(unit / lam_min)
-        values = path.decisions(events, events.knots, held_out)
-        # The first knot lies within the first segment, so the line through it runs back to zero.
         knots = np.r_[0, events.knots[1:-1] / unit, 1 / lam_min]
-        values[0] -= (values[1] - values[0]) * events.knots[0] / np.diff(events.knots[:2])
-        edges = np.union1d(knots, _crossings(knots, _distances(values, recipe, setup, held_out)))
-
-        probes = _PROBES[1:2] if setup.metric in STEPPED else _PROBES
-        points = (edges[:-1] + probes[:, None] * np.diff(edges)).ravel()
-        tallies = []
-        for part in np.array_split(points, 1 + len(points) * values[0].size // _VALUES_AT_ONCE):
-            piece, share = _locate(knots, part, part)
-            decisions = values[piece] + share[:, None, None] * (values[piece + 1] - values[piece])
-            tallies.append(path.score(decisions, held_out, weights[split.test]))
-        losses = np.concatenate([each.losses for each in tallies])
-        return _Pieces(edges, losses.reshape(len(probes), len(edges) - 1, -1), tallies[0].mass)
+        size = max(2, _VALUES_AT_ONCE // (len(held_out) * max(1, setup.n_classes) ** 2))
+        edges, losses = [np.zeros(1)], []
+        for first in range(0, len(knots) - 1, size):
+            run = slice(first, first + size + 1)
+            values = path.decisions(events, events.knots[run], held_out)
+            if first == 0:  # the first knot is inside a segment, whose line runs back to zero
+                values[0] -= (values[1] - values[0]) * events.knots[0] / np.diff(events.knots[:2])
+            crossings = _crossings(knots[run], _distances(values, recipe, setup, held_out))
+            own = np.union1d(knots[run], crossings)
+            points = (own[:-1, None] + probes * np.diff(own)[:, None]).ravel()
+            for part in np.array_split(points, 1 + len(points) // size):
+                scores = path.score(
+                    _between(knots[run], values, part), held_out, weights[split.test]
+                )
+                losses.append(scores.losses)
+            edges.append(own[1:])
+        by_probe = np.concatenate(losses).reshape(-1, len(probes), len(scores.mass)).swapaxes(0, 1)
+        return _Pieces(np.concatenate(edges), by_probe, scores.mass)
 
     folds = tracked_map(follow, splits)
     edges = _distinct(np.unique(np.concatenate([fold.edges for fold in folds])))
     middles = (edges[:-1] + edges[1:]) / 2
     points = middles if setup.metric in STEPPED else _lowest(folds, edges, middles)
     tallies = [fold.at(points, middles) for fold in folds]
-    se = np.full(len(points), np.nan)
-    if len(folds) > 1:
-        se = np.std([each.mean() for each in tallies], axis=0, ddof=1) / np.sqrt(len(folds))
-    return np.r_[np.inf, 1 / edges[1:-1], lam_min], 1 / points, pool(tallies).mean(), se
+    return (
+        np.r_[np.inf, 1 / edges[1:-1], lam_min],
+        1 / points,
+        pool(tallies).mean(),
+        standard_error(tallies),
+    )
 
 
 def _distances(values: Floats, recipe: SVMRecipe, setup: Setup, rows: Rows) -> Floats:
@@ -103,13 +110,20 @@ def _distances(values: Floats, recipe: SVMRecipe, setup: Setup, rows: Rows) -> F
 
 
 def _crossings(knots: Floats, distances: Floats) -> Floats:
-    # A distance that tends to zero as lam grows has no last crossing, whatever rounding says.
-    limit = np.where(np.abs(distances[0]) < 1e-6 * np.abs(distances[1]), distances[1], distances[0])
-    distances = np.concatenate([limit[None], distances[1:]])
+    if knots[0] == 0:  # what tends to zero as lam grows does not cross it, whatever rounding says
+        limit, later = distances[:2]
+        limit = np.where(np.abs(limit) < 1e-6 * np.abs(later), later, limit)
+        distances = np.concatenate([limit[None], distances[1:]])
     piece, *which = np.nonzero(np.diff(distances > 0, axis=0))
     before, after = distances[piece, *which], distances[piece + 1, *which]
     crossings: Floats = knots[piece] + np.diff(knots)[piece] * before / (before - after)
     return crossings.clip(max=knots[-1])
+
+
+def _between(knots: Floats, values: Floats, points: Floats) -> Floats:
+    piece, share = _locate(knots, points, points)
+    between: Floats = values[piece] + share[:, None, None] * (values[piece + 1] - values[piece])
+    return between
 
 
 def _distinct(edges: Floats) -> Floats:

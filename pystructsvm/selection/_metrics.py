@@ -46,6 +46,14 @@ def pool(tallies: Sequence[Tally]) -> Tally:
     return Tally(np.sum(losses, axis=0), np.sum(mass, axis=0))
 
 
+def standard_error(tallies: Sequence[Tally]) -> Floats:
+    """Of the metric, from its spread between folds; NaN if there is only one."""
+    by_fold = np.array([each.mean() for each in tallies])
+    if len(by_fold) < 2:
+        return np.full(by_fold.shape[1:], np.nan)
+    return np.asarray(by_fold.std(axis=0, ddof=1) / np.sqrt(len(by_fold)))
+
+
 def tally(
     metric: str,
     model: Model,

@@ -14,7 +14,7 @@ from ..estimators import Model
 from ..formula import Rows
 from ._folds import Balanced, Split, thin
 from ._method import Setup
-from ._metrics import Cost, Tally, pool, tally
+from ._metrics import Cost, Tally, pool, standard_error, tally
 from ._progress import tracked_map
 from ._response import response
 from ._tuning import Round, Tuning
@@ -140,11 +140,7 @@ class _Grid:
             return tally(setup.metric, self.model, decisions, *truth)
 
         tallies = tracked_map(score_fold, splits)
-        by_fold = [each.mean() for each in tallies]
-        se = np.full(len(points), np.nan)
-        if len(by_fold) > 1:
-            se = np.std(by_fold, axis=0, ddof=1) / math.sqrt(len(by_fold))
-        return np.column_stack([pool(tallies).mean(), se])
+        return np.column_stack([pool(tallies).mean(), standard_error(tallies)])
 
 
 def _first_best(error: Floats) -> int:

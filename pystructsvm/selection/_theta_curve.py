@@ -6,7 +6,7 @@ from .._arrays import Floats
 from ..formula import Rows
 from ._folds import Split
 from ._method import Setup
-from ._metrics import Tally, pool, tally
+from ._metrics import Tally, pool, standard_error, tally
 from ._progress import tracked_map
 from ._response import response
 from ._structured import StructuredRecipe, within_memory
@@ -51,7 +51,4 @@ def theta_curve(
         Tally(scores.losses[np.searchsorted(-own, -tops, "right")], scores.mass)
         for own, scores in folds
     ]
-    se = np.full(len(tops), np.nan)
-    if len(folds) > 1:
-        se = np.std([each.mean() for each in aligned], axis=0, ddof=1) / np.sqrt(len(folds))
-    return breakpoints, pool(aligned).mean(), se
+    return breakpoints, pool(aligned).mean(), standard_error(aligned)
