@@ -12,10 +12,11 @@ from ._assembly import assemble
 from ._fitting import learn_settings, warn_unless_converged
 from ._inputs import Model, Options, Sample, Setting
 from ._machine import Machine
+from ._path_sweep import MOST_MARGINS, NO_STEP_LIMIT
 from ._subproblem import Solved, Subproblem
 
 SETS = ("lower", "elbow", "upper")
-MOST_MARGINS = 10_000
+MOST_VALUES = 50_000_000  # in one table of a path
 _VALUES_AT_ONCE = 1 << 21
 
 
@@ -113,7 +114,8 @@ class PathProblem(Subproblem):
             return LambdaEvents(*steps, row, side, path.knots, stopped, path.repairs)
 
         ask = None if should_stop is None else lambda path: should_stop(events(path))
-        penalty, limit = self._setting.correction_penalty, min(max_steps or 2**62, 2**62)
+        penalty = self._setting.correction_penalty
+        limit = min(max_steps or NO_STEP_LIMIT, NO_STEP_LIMIT)
         return events(core.trace_path(self._unit, penalty, largest_c or 0.0, limit, ask))
 
     def machine(self, events: LambdaEvents, c: float) -> Machine:
@@ -126,6 +128,7 @@ class PathProblem(Subproblem):
         self, events: LambdaEvents, cs: Floats, x: Floats, groups: Codes | None, z: Floats | None
     ) -> Floats:
         """The outputs on new rows, of shape (values, rows, outputs), for ascending `cs`."""
+        self._check_table(len(cs), len(x))
         blocks = [
             self._assemble(solved).decision(x, groups, z).reshape(len(x), *solved.intercept.shape)
             for solved in self._batches(events, cs)
@@ -134,12 +137,20 @@ class PathProblem(Subproblem):
 
     def coefficients(self, events: LambdaEvents, cs: Floats) -> Floats:
         """The decision kernel's, of shape (values, rows, outputs), for ascending `cs`."""
+        self._check_table(len(cs), len(self.rows))
         coef = np.concatenate([solved.coef for solved in self._batches(events, cs)], axis=2)
         return coef[np.argsort(self.rows)].transpose(2, 0, 1)
 
     @cached_property
     def _unit(self) -> core.Problem:
         return self.problem(self._setting)
+
+    def _check_table(self, penalties: int, rows: int) -> None:
+        if penalties * rows * max(1, self.sample.n_classes) > MOST_VALUES:
+            raise ValueError(
+                f"{penalties:,} values of lam for {rows:,} rows make a table of more than "
+                f"{MOST_VALUES:,} numbers. Ask for fewer values with lam=, or for fewer rows."
+            )
 
     def _batches(self, events: LambdaEvents, cs: Floats) -> Iterator[Solved]:
         size = max(1, _VALUES_AT_ONCE // (len(self.rows) * max(2, self.sample.n_classes)))

@@ -12,6 +12,7 @@ from ..kernels import Kernel, Linear
 from ._decisions import cost_matrix
 from ._grams import GramSource
 from ._inputs import Model, Options, Sample, Setting
+from ._path_sweep import path_sweep
 from ._thinning import ThinnedSource
 
 
@@ -53,12 +54,10 @@ class Subproblem:
         constant = self._lossless_constant(settings[0])
         if constant is not None:
             return self._constant_solution(constant, len(settings))
-        sweep = self.problem(settings[0]).solve(
-            [self.penalties(setting) for setting in settings],
-            options.tol,
-            options.solver,
-            self._previous,
-        )
+        problem, grid = self.problem(settings[0]), [self.penalties(each) for each in settings]
+        has_path = options.solver == "auto" and self.model != "svm_plus"
+        sweep = path_sweep(problem, grid) if has_path else None
+        sweep = sweep or problem.solve(grid, options.tol, options.solver, self._previous)
         self._previous = sweep
         return self.read(sweep, settings)
 

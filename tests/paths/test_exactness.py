@@ -44,10 +44,9 @@ def test_fit_is_linear_in_one_over_lam_between_breakpoints(kind, model):
         middles = 2 / (1 / ends[1:] + 1 / ends[:-1])
         # Intercepts need not be unique, so compare differences between rows of one group.
         rows = data[data["g"] == data["g"].mode()[0]] if "g" in data else data
-        at_ends, at_middles = (
-            np.diff(path.decision_function(rows, lams).to_numpy().reshape(len(lams), len(rows), -1), axis=1)
-            for lams in (ends, middles)
-        )  # fmt: skip
+        values = path.decision_function(rows, np.r_[ends, middles]).to_numpy()
+        differences = np.diff(values.reshape(len(values), len(rows), -1), axis=1)
+        at_ends, at_middles = np.split(differences, [len(ends)])
         np.testing.assert_allclose(at_middles, (at_ends[1:] + at_ends[:-1]) / 2, atol=1e-5)
 
 
