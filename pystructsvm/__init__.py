@@ -35,6 +35,7 @@ from .models import (
     theta_path,
     thin,
 )
+from .storage import load
 
 __version__ = "0.1.0"
 
@@ -65,6 +66,7 @@ __all__ = [
     "cross_validate",
     "datasets",
     "lambda_path",
+    "load",
     "msvm",
     "selection_frequency",
     "structured_svm",

@@ -38,7 +38,7 @@ class Rows:
         Codes from 0. Those of `fold` are positions in `fold_levels`.
     fold_levels : tuple
     index : pandas.Index, optional
-        Of all `n_input` rows. It is not saved; without it, rows are numbered from 0.
+        Of all `n_input` rows. Without it, rows are numbered from 0.
     """
 
     variables: Floats
@@ -52,7 +52,7 @@ class Rows:
     cluster: Codes | None = None
     fold: Codes | None = None
     fold_levels: tuple[Label, ...] = ()
-    index: "pd.Index[Any] | None" = field(default=None, repr=False, metadata={"saved": False})
+    index: "pd.Index[Any] | None" = field(default=None, repr=False)
 
     def __len__(self) -> int:
         return len(self.position)

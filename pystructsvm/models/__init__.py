@@ -1,5 +1,6 @@
 """The formula functions and their results."""
 
+from . import _saved  # noqa: F401 (tells storage what a file may hold)
 from ._comparison import Comparison, compare_methods
 from ._fit import Fit
 from ._frequency import SelectionStudy, selection_frequency

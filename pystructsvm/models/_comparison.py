@@ -21,12 +21,13 @@ from ..selection import (
     six_methods,
 )
 from ._keywords import STUDY_DOC, StudyKeywords, documented, refuse_unknown
+from ._result import Result
 from ._study import read_study
 from ._validation import Nested
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Comparison:
+class Comparison(Result):
     """Nested errors of several methods on the same folds.
 
     Attributes

@@ -11,11 +11,12 @@ from .._checks import check_choice
 from ..formula import Design, Rows
 from ..selection import METRIC_NAMES, Calibration, Predictor, Recipe, Tuning, calibrate, job
 from ._outputs import Output, predictions, scores
+from ._result import Result
 from ._study import Study
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Fit:
+class Fit(Result):
     """A fitted model.
 
     Attributes

@@ -13,12 +13,13 @@ from ..kernels import Spline
 from ..selection import Replicates, StructuredRecipe, bootstrap, job, response
 from ._keywords import STUDY_DOC, StudyKeywords, documented, refuse_unknown
 from ._parameters import Costs, Kernels, Numbers
+from ._result import Result
 from ._structured_recipe import Counts, Names, part_names, part_table, read_structured
 from ._study import Study
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class SelectionStudy:
+class SelectionStudy(Result):
     """The structured SVM on bootstrap samples.
 
     Attributes

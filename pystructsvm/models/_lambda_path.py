@@ -23,12 +23,13 @@ from ..selection import (
     lambda_curve,
 )
 from ._fit import Fit
+from ._result import Result
 from ._study import Study, check_metric
 from ._thinning import ThinnedFit, row_labels
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class LambdaPath:
+class LambdaPath(Result):
     """The fit at every lam. It is linear in 1 / lam between breakpoints.
 
     Each row has a margin for every `side`: a wrong class, or "above" and "below" the regression

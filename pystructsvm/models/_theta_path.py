@@ -14,13 +14,14 @@ from ..formula import Design
 from ..selection import StructuredRecipe, Tuning, job, theta_curve
 from ._keywords import STUDY_DOC, StudyKeywords, documented, refuse_unknown
 from ._parameters import Costs, Kernels, Numbers
+from ._result import Result
 from ._structured import StructuredFit
 from ._structured_recipe import Counts, Names, part_names, read_structured
 from ._study import Study, check_metric
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class ThetaPath:
+class ThetaPath(Result):
     """Theta at every lam_theta. It is constant between breakpoints.
 
     Attributes

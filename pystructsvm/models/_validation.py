@@ -14,6 +14,7 @@ from ..formula import Design, Rows
 from ..selection import METRIC_NAMES, Assessment, Balanced, ByLevel, Recipe, assess, flatten, job
 from ._fit import Fit
 from ._outputs import Output, predictions, scores
+from ._result import Result
 from ._study import Study, check_metric
 
 
@@ -65,7 +66,7 @@ class Nested:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class CrossValidation:
+class CrossValidation(Result):
     """How a whole procedure, tuning included, did on rows that it had not seen."""
 
     nested: Nested
