@@ -8,8 +8,10 @@ import numpy as np
 
 from .. import _core as core
 from .._arrays import Codes, Flags, Floats
+from ..kernels import Kernel, Linear
 from ._assembly import assemble
 from ._fitting import learn_settings, warn_unless_converged
+from ._grams import MOST_STORED_ROWS
 from ._inputs import Model, Options, Sample, Setting
 from ._machine import Machine
 from ._path_sweep import MOST_MARGINS, NO_STEP_LIMIT
@@ -17,6 +19,8 @@ from ._subproblem import Solved, Subproblem
 
 SETS = ("lower", "elbow", "upper")
 MOST_VALUES = 50_000_000  # in one table of a path
+# Every step reads the elbow's columns of the kernel matrix, which takes 390 MB at this size.
+_MOST_STORED_FOR_PATH = 7000
 _VALUES_AT_ONCE = 1 << 21
 
 
@@ -144,6 +148,14 @@ class PathProblem(Subproblem):
     @cached_property
     def _unit(self) -> core.Problem:
         return self.problem(self._setting)
+
+    def _decision_gram(self, kernel: Kernel) -> core.Gram:
+        gram = super()._decision_gram(kernel)
+        has_columns = self.sample.basis is None and not isinstance(kernel, Linear)
+        worth_storing = (
+            self._fits > 1 and MOST_STORED_ROWS < len(self.rows) <= _MOST_STORED_FOR_PATH
+        )
+        return gram.stored() if has_columns and worth_storing else gram
 
     def _check_table(self, penalties: int, rows: int) -> None:
         if penalties * rows * max(1, self.sample.n_classes) > MOST_VALUES:
