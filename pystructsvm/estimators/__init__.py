@@ -1,6 +1,6 @@
 """Arrays in, arrays out: the only callers of the core."""
 
-from ._decisions import TIE, class_pairs, class_scores, classify, hinge_loss
+from ._decisions import TIE, class_pairs, class_scores, classify, hinge_loss, pair_names
 from ._fitting import fit_machine, grid_decisions, learn_settings
 from ._functions import Expansion, LinearFunction
 from ._grouped import kernels_by_group
@@ -59,5 +59,6 @@ __all__ = [
     "kernels_by_group",
     "labelled_cost",
     "learn_settings",
+    "pair_names",
     "part_shapes",
 ]

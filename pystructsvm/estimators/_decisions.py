@@ -19,6 +19,11 @@ def class_pairs(n_classes: int) -> list[tuple[int, int]]:
     return list(itertools.combinations(range(n_classes), 2))
 
 
+def pair_names(classes: Sequence[object]) -> list[str]:
+    """The one-against-one outputs in words, with the class that a positive value means first."""
+    return [f"{classes[j]} vs {classes[i]}" for i, j in class_pairs(len(classes))]
+
+
 def class_scores(model: Model, decisions: Floats, n_classes: int) -> Floats:
     """A score for each class, of which the largest wins.
 

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from .._checks import check_choice
+from ..report import COMPARISON
 from ..selection import (
     METHODS,
     METRIC_NAMES,
@@ -40,6 +41,8 @@ class Comparison(Result):
     methods: tuple[str, ...]
     protocol: str
     nested: Nested
+
+    _presentation = COMPARISON
 
     @property
     def metric(self) -> str:

@@ -9,7 +9,9 @@ import pandas as pd
 from .._arrays import Floats
 from .._checks import check_choice
 from ..formula import Design, Rows
+from ..report import FIT
 from ..selection import METRIC_NAMES, Calibration, Predictor, Recipe, Tuning, calibrate, job
+from ._coef import coefficients
 from ._outputs import Output, predictions, scores
 from ._result import Result
 from ._study import Study
@@ -36,6 +38,8 @@ class Fit(Result):
     search: Tuning
     predictor: Predictor
     calibration: Calibration | None
+
+    _presentation = FIT
 
     @classmethod
     def run(cls, study: Study, recipe: Recipe, keywords: Mapping[str, Any]) -> Self:
@@ -85,6 +89,15 @@ class Fit(Result):
         """The groups whose training rows were all of one class."""
         levels = self.design.group_levels
         return tuple(levels[code] for code in self.predictor.one_class_groups if levels)
+
+    @property
+    def coef(self) -> Output:
+        """The intercept and the weights of a linear fit, in the data's own units.
+
+        A Series, or a DataFrame with a column for each group, class or pair of classes. SVM+MTL has
+        the column "(shared)" and, if its corrections are linear too, each group's whole function.
+        """
+        return coefficients(self.design, self.tuned.reading, self.predictor, self.params["kernel"])
 
     @property
     def fitted(self) -> Output:

@@ -10,6 +10,7 @@ from .._checks import check_count
 from ..estimators import Sample, f_ratios
 from ..formula import Design
 from ..kernels import Spline
+from ..report import SELECTION_STUDY
 from ..selection import Replicates, StructuredRecipe, bootstrap, job, response
 from ._keywords import STUDY_DOC, StudyKeywords, documented, refuse_unknown
 from ._parameters import Costs, Kernels, Numbers
@@ -38,6 +39,8 @@ class SelectionStudy(Result):
     results: Replicates
     metric: str
     n_test: int
+
+    _presentation = SELECTION_STUDY
 
     @property
     def design(self) -> Design:

@@ -11,6 +11,7 @@ from .._arrays import Floats
 from .._checks import check_number
 from ..estimators import SETS, LambdaEvents
 from ..formula import Design, Rows
+from ..report import LAMBDA_PATH
 from ..selection import (
     STEPPED,
     ScaledPath,
@@ -52,6 +53,8 @@ class LambdaPath(Result):
     search: Tuning
     steps: LambdaEvents
     validation_errors: Floats
+
+    _presentation = LAMBDA_PATH
 
     @property
     def design(self) -> Design:

@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from .._arrays import Floats
-from ..estimators import Model, class_pairs, class_scores, classify
+from ..estimators import Model, class_scores, classify, pair_names
 from ..formula import Design, Rows
 
 Output: TypeAlias = "pd.Series[Any] | pd.DataFrame"
@@ -27,5 +27,4 @@ def scores(design: Design, model: Model, rows: Rows, decisions: Floats, pairwise
         return design.spread(rows, class_scores(model, decisions, len(classes)), columns=classes)
     if model == "msvm":
         raise ValueError("The multicategory SVM has a function for each class, not for each pair.")
-    names = [f"{classes[j]} vs {classes[i]}" for i, j in class_pairs(len(classes))]
-    return design.spread(rows, decisions, columns=names)
+    return design.spread(rows, decisions, columns=pair_names(classes))

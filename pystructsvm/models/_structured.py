@@ -8,6 +8,7 @@ import pandas as pd
 
 from .._arrays import Floats
 from ..formula import Rows
+from ..report import STRUCTURED_FIT
 from ..selection import StructuredPredictor, StructuredRecipe
 from ._fit import Fit
 from ._keywords import FIT_DOC, FitKeywords, documented, refuse_unknown
@@ -21,6 +22,8 @@ class StructuredFit(Fit):
 
     tuned: StructuredRecipe
     predictor: StructuredPredictor
+
+    _presentation = STRUCTURED_FIT
 
     @property
     def theta(self) -> "pd.Series[float]":

@@ -11,6 +11,7 @@ from .._arrays import Floats
 from .._checks import check_number
 from ..estimators import ThetaEvents
 from ..formula import Design
+from ..report import THETA_PATH
 from ..selection import StructuredRecipe, Tuning, job, theta_curve
 from ._keywords import STUDY_DOC, StudyKeywords, documented, refuse_unknown
 from ._parameters import Costs, Kernels, Numbers
@@ -38,6 +39,8 @@ class ThetaPath(Result):
     tuned: StructuredRecipe
     search: Tuning
     steps: ThetaEvents
+
+    _presentation = THETA_PATH
 
     @property
     def design(self) -> Design:

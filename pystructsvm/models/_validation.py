@@ -11,6 +11,7 @@ from .._arrays import Codes, Floats
 from .._checks import check_count
 from ..estimators import Model
 from ..formula import Design, Rows
+from ..report import CROSS_VALIDATION
 from ..selection import METRIC_NAMES, Assessment, Balanced, ByLevel, Recipe, assess, flatten, job
 from ._fit import Fit
 from ._outputs import Output, predictions, scores
@@ -70,6 +71,8 @@ class CrossValidation(Result):
     """How a whole procedure, tuning included, did on rows that it had not seen."""
 
     nested: Nested
+
+    _presentation = CROSS_VALIDATION
 
     @property
     def metric(self) -> str:

@@ -1,0 +1,29 @@
+"""Summaries, plots and HTML. Each is first plain data, which Python and R then lay out."""
+
+from ._plot import Layer, Panel, Plot
+from ._presentations import (
+    COMPARISON,
+    CROSS_VALIDATION,
+    FIT,
+    LAMBDA_PATH,
+    SELECTION_STUDY,
+    STRUCTURED_FIT,
+    THETA_PATH,
+    Presentation,
+)
+from ._summary import Summary
+
+__all__ = [
+    "COMPARISON",
+    "CROSS_VALIDATION",
+    "FIT",
+    "LAMBDA_PATH",
+    "SELECTION_STUDY",
+    "STRUCTURED_FIT",
+    "THETA_PATH",
+    "Layer",
+    "Panel",
+    "Plot",
+    "Presentation",
+    "Summary",
+]

@@ -1,0 +1,100 @@
+"""Grids through the space of a formula's variables."""
+
+import contextlib
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from .._arrays import Codes, Floats
+from ..estimators import Sample, f_ratios
+from ..formula import Inputs, Rows
+from ..formula._table import Table
+from ..selection import response
+from ._summary import listing
+
+_VALUES_AT_ONCE = 1 << 22
+
+
+def choose_variables(
+    inputs: Inputs,
+    variables: Floats,
+    rows: Rows,
+    n_classes: int,
+    asked: list[str | None],
+    pool: Any,
+) -> list[int]:
+    """The named variables. For each None, the next in `pool` by F-ratio, plain numbers first."""
+    names = inputs.variable_names
+    for name in asked:
+        if name is not None and name not in names:
+            raise ValueError(f"{name!r} is not one of the model's variables: {listing(names)}.")
+    given = [names.index(name) for name in asked if name is not None]
+    if len(set(given)) < len(given):
+        raise ValueError("x and y must be different variables.")
+    strength = f_ratios(Sample(variables, response(rows), n_classes, rows.weights))
+    keys = (
+        -strength,
+        np.array([recipe is not None for recipe in inputs.recipes]),
+        np.array(inputs.levels) > 0,
+        np.ptp(variables, axis=0) == 0,
+        ~np.isin(np.arange(len(names)), pool),
+    )
+    spare = (v for v in np.lexsort(keys).tolist() if v not in given)
+    chosen = (next(spare, None) if name is None else names.index(name) for name in asked)
+    return [v for v in chosen if v is not None]
+
+
+def typical(inputs: Inputs, variables: Floats) -> Floats:
+    """Each number's median, and each factor's commonest level."""
+    values: Floats = np.median(variables, axis=0)
+    for v in np.flatnonzero(inputs.levels):
+        values[v] = np.bincount(variables[:, v].astype(np.int64)).argmax()
+    return values
+
+
+def axis(inputs: Inputs, v: int, values: Floats, points: int) -> Floats:
+    """A factor's codes, or even steps over the range of a number."""
+    if inputs.levels[v]:
+        return np.arange(inputs.levels[v], dtype=np.float64)
+    low, high = values.min(), values.max()
+    margin = 0.5 * (low == high)
+    return np.linspace(low - margin, high + margin, points)
+
+
+def on_grid(
+    function: Callable[[Floats], Floats], base: Floats, axes: Mapping[int, Floats]
+) -> Floats:
+    """`function` as some variables leave `base`, of shape ([second axis,] first, outputs)."""
+    mesh = np.meshgrid(*axes.values())
+    points = np.column_stack([each.ravel() for each in mesh])
+    step, blocks = max(1, _VALUES_AT_ONCE // len(base)), []
+    for first in range(0, len(points), step):
+        block = np.tile(base, (len(points[first : first + step]), 1))
+        block[:, list(axes)] = points[first : first + step]
+        blocks.append(function(block))
+    return np.concatenate(blocks).reshape(*mesh[0].shape, -1)
+
+
+def consistent(inputs: Inputs, variables: Floats, moved: list[int]) -> Floats:
+    """The variables with those such as I(age^2) made to follow the columns that were moved."""
+    plain = {inputs.variable_names[v]: v for v, each in enumerate(inputs.recipes) if each is None}
+    names = [name for name, v in plain.items() if v in moved]
+    for v, recipe in enumerate(inputs.recipes):
+        if recipe and v not in moved and any(name in recipe.source for name in names):
+            used = {name: variables[:, at] for name, at in plain.items() if name in recipe.source}
+            # It stays put if it needs a column that the fit has not kept, or has no value here.
+            with contextlib.suppress(KeyError, ValueError):
+                variables[:, v] = recipe.encode(recipe.read(Table(used)))
+    return variables
+
+
+def as_rows(variables: Floats, group: int) -> Rows:
+    count = len(variables)
+    return Rows(variables, np.ones(count), np.arange(count), count, groups=np.full(count, group))
+
+
+def jittered(inputs: Inputs, v: int, variables: Floats, rows: Codes) -> Floats:
+    """A variable's values, with a factor's spread a little so that they can be seen."""
+    noise = np.random.default_rng(v).uniform(-0.25, 0.25, len(rows))
+    return variables[rows, v] + noise * bool(inputs.levels[v])
