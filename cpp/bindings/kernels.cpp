@@ -15,6 +15,17 @@ std::shared_ptr<Gram> pointwise(Link link, const PointsView& x, const NewPoints&
   return std::make_shared<PointwiseGram<Link>>(link, x, new_x);
 }
 
+// The kernel reads the array in place, so it shares in owning it.
+std::shared_ptr<Gram> linear_gram(const py::array_t<double, py::array::c_style>& x) {
+  require(x.ndim() == 2, "the points must be a matrix");
+  const Eigen::Map<const RowMatrix<double>> points(x.data(), x.shape(0), x.shape(1));
+  return {new LinearGram<PointsView>(points), [owner = x.inc_ref()](const Gram* gram) {
+            delete gram;
+            const py::gil_scoped_acquire held;
+            owner.dec_ref();
+          }};
+}
+
 MatrixXd times(const Gram& gram, const MatrixXd& coef) {
   require(coef.rows() == gram.cols(), "there must be one row of coefficients for each column");
   return run([&](Team& team) {
@@ -60,12 +71,7 @@ void bind_kernels(py::module_& module) {
       .def(py::init<std::vector<GramPtr>, Codes, Codes, double>(), "grams"_a, "row_groups"_a,
            "col_groups"_a, "constant"_a);
 
-  module.def(
-      "linear_gram",
-      [](const PointsView& x) -> std::shared_ptr<Gram> {
-        return std::make_shared<LinearGram<PointsView>>(x);
-      },
-      "x"_a.noconvert(), py::keep_alive<0, 1>());
+  module.def("linear_gram", linear_gram, "x"_a);
   module.def(
       "sparse_linear_gram",
       [](const SparsePoints& x) -> std::shared_ptr<Gram> {

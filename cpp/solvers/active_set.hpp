@@ -24,7 +24,9 @@ class ActiveSetSolver {
         is_free_(dual.size(), 0) {}
 
   // Returns false if it ran out of steps or of room. Either way the gradient is exact afterwards.
-  bool solve(Index step_limit) {
+  // It accepts violations of `slack` times a typical margin, beyond what rounding causes.
+  bool solve(Index step_limit, double slack = 1e-11) {
+    slack_ = slack;
     Indices start;
     for (const Index j : all_) {
       if (dual_.is_free(j, point_.a[j])) start.push_back(j);
@@ -33,7 +35,7 @@ class ActiveSetSolver {
     for (const Index j : start) is_free_[j] = 1;
 
     double previous_error = kInfinity;
-    for (int idle = 0; steps_ < step_limit;) {
+    for (int idle = 0, round = 1; steps_ < step_limit; ++round) {
       measure();
       // Once nothing can enter, steps only refine, and they end when rounding stops them helping.
       const bool stuck = error_ > previous_error / 2 && (error_ < 100 || ++idle > 30);
@@ -43,6 +45,12 @@ class ActiveSetSolver {
         dual_.refresh(all_, point_);
         travelled_ = 0;
         continue;
+      }
+      // At a degenerate optimum, variables can come and go for ever while only the multipliers
+      // move.
+      if (round % 128 == 0 && certify(dual_, point_).gap < 1e-13) {
+        dual_.refresh(all_, point_);
+        return true;
       }
       previous_error = violators_.empty() ? error_ : kInfinity;
       if (free_.size() >= FreeSet::kCapacity) break;
@@ -63,7 +71,7 @@ class ActiveSetSolver {
   void measure() {
     const VectorXd& a = point_.a;
     const double tolerance =
-        1e-11 * dual_.typical_margin() + 4e-16 * dual_.largest_diagonal() * a.lpNorm<1>();
+        slack_ * dual_.typical_margin() + 4e-16 * dual_.largest_diagonal() * a.lpNorm<1>();
     residual_ = dual_.residual(a);
     const VectorXd pulled = point_.multipliers + free_.weights().cwiseProduct(residual_);
     error_ = residual_.lpNorm<Eigen::Infinity>() / residual_tolerance(dual_, a);
@@ -148,7 +156,7 @@ class ActiveSetSolver {
   std::vector<char> is_free_;
   VectorXd slopes_, residual_;
   std::vector<std::pair<double, Index>> violators_;
-  double error_ = 0, travelled_ = 0;
+  double slack_ = 0, error_ = 0, travelled_ = 0;
   Index steps_ = 0;
 };
 

@@ -12,6 +12,7 @@
 #include <cmath>
 
 #include "solvers/feasibility.hpp"
+#include "solvers/intercepts.hpp"
 
 namespace structsvm {
 
@@ -37,95 +38,6 @@ inline double shortfall(const Dual& dual, Index j, double value, double slope) {
   return curable ? -slope / (slope - dual.linear[j]) : 0;
 }
 
-// The gap as a function of one intercept: convex and piecewise linear.
-class InterceptLine {
- public:
-  explicit InterceptLine(double residual) : derivative_(-residual) {}
-
-  // `lower` and `upper` are the bounds less the variable's value.
-  void add(double coefficient, double slope, double lower, double upper) {
-    if (std::isnan(slope)) return;
-    const double crossing = -slope / coefficient;
-    if (upper == kInfinity) {
-      derivative_ -= lower * coefficient;
-      total_ -= lower * std::abs(coefficient);
-      if (coefficient > 0) floor_ = std::max(floor_, crossing);
-      if (coefficient < 0) ceiling_ = std::min(ceiling_, crossing);
-    } else if (upper > lower) {
-      derivative_ -= (coefficient > 0 ? upper : lower) * coefficient;
-      kinks_.push_back({crossing, (upper - lower) * std::abs(coefficient)});
-      total_ += kinks_.back().jump;
-    }
-  }
-
-  // The middle of the interval of minimisers, or its end if it has only one.
-  double best_shift() {
-    const double rounding = 1e-12 * total_;
-    double low = first_reaching(-derivative_ - rounding);
-    double high = first_reaching(-derivative_ + rounding);
-    if (total_ == 0) high = kInfinity;
-    if (floor_ > ceiling_) return 0;
-    low = std::clamp(low, floor_, ceiling_);
-    high = std::clamp(high, floor_, ceiling_);
-    if (std::isfinite(low)) return std::isfinite(high) ? (low + high) / 2 : low;
-    return std::isfinite(high) ? high : 0;
-  }
-
- private:
-  struct Kink {
-    double at, jump;
-  };
-
-  // The first kink at which the jumps so far add up to `level`, by quickselect.
-  double first_reaching(double level) {
-    if (level <= 0) return -kInfinity;
-    double found = kInfinity;
-    auto begin = kinks_.begin(), end = kinks_.end();
-    while (begin != end) {
-      const auto middle = begin + (end - begin) / 2;
-      std::nth_element(begin, middle, end, [](Kink a, Kink b) { return a.at < b.at; });
-      double sum = 0;
-      for (auto kink = begin; kink <= middle; ++kink) sum += kink->jump;
-      if (sum >= level) {
-        found = middle->at;
-        end = middle;
-      } else {
-        level -= sum;
-        begin = middle + 1;
-      }
-    }
-    return found;
-  }
-
-  std::vector<Kink> kinks_;
-  double derivative_;  // left of every kink
-  double total_ = 0, floor_ = -kInfinity, ceiling_ = kInfinity;
-};
-
-// Moves each intercept to its best value. Later terms go first: theirs are the intercepts that can
-// lift every slope that has no upper bound to zero, which makes the primal point feasible.
-// Variables whose slope is NaN have no say.
-inline void settle_intercepts(const Dual& dual, const VectorXd& a, const VectorXd& residual,
-                              VectorXd& intercepts, VectorXd& slopes) {
-  for (Index e = dual.equalities() - 1; e >= 0; --e) {
-    // The common case after the exact solver: a free variable on its margin has pinned it already.
-    bool pinned = false;
-    dual.for_each_member(e, [&](Index j, double) {
-      const double clearance = std::min(a[j] - dual.lower[j], dual.upper[j] - a[j]);
-      pinned |= (clearance > 1e-6 * dual.upper[j]) &
-                (std::abs(slopes[j]) < 1e-13 * dual.typical_margin());
-    });
-    if (pinned) continue;
-    InterceptLine line(residual[e]);
-    dual.for_each_member(e, [&](Index j, double value) {
-      line.add(value, slopes[j], dual.lower[j] - a[j], dual.upper[j] - a[j]);
-    });
-    const double shift = line.best_shift();
-    intercepts[e] += shift;
-    dual.for_each_member(e, [&](Index j, double value) { slopes[j] += shift * value; });
-  }
-}
-
 // `point.gradient` must be exact, except where the slope is positive and a_j = lower_j = 0.
 inline Certificate certify(const Dual& dual, const Iterate& point) {
   const VectorXd& a = point.a;
@@ -133,6 +45,7 @@ inline Certificate certify(const Dual& dual, const Iterate& point) {
   VectorXd slopes = dual.slopes(point.gradient, point.multipliers);
   const VectorXd residual = dual.residual(a);
   settle_intercepts(dual, a, residual, result.intercepts, slopes);
+  if (dual.terms.front().outputs() > 1) centre_contrasts(dual, a, result.intercepts, slopes);
 
   const double norm = result.norm = std::max(0.0, a.dot(point.gradient - dual.linear));
   const auto measure = [&](double excess) {

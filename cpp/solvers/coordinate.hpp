@@ -73,8 +73,9 @@ class CoordinateSolver {
     for (bool stalled = false;;) {
       dual_.team().poll();
       // With few free variables to pin them, a working set's multipliers swing from side to side.
-      if (length(active_) > kLeastCapacity && progress_.free < 4 * dual_.equalities() &&
-          dual_.bounded() && !working_set.has_small_blocks()) {
+      if ((length(active_) > kLeastCapacity || idle > 0) &&
+          progress_.free < 4 * dual_.equalities() && dual_.bounded() &&
+          !working_set.has_small_blocks()) {
         recentre();
       }
       survey();
@@ -106,15 +107,16 @@ class CoordinateSolver {
                               ? 0
                               : pair_steps.run(variables, reduction, 8 * length(variables) + 1000,
                                                point_, residual_);
-      restore_feasibility(dual_, variables, before, point_.a, residual_);
       update_gradient<T>(variables, gather(point_.a, variables) - before);
       // A round costs as much as this many steps even if it takes none.
       progress_.steps += std::max<Index>(steps, 64);
-      progress_.work += static_cast<double>(length(variables) * (steps + 4 * length(variables)));
+      progress_.work += static_cast<double>(length(variables) * (steps + 4 * length(variables)) +
+                                            20 * length(active_) + 20'000);
       // Rounding ends the descent when neither the objective nor the violation sets a record.
-      const bool record = dual_objective_ > best_objective || progress_.violation < least_violation;
+      const bool record = dual_objective_ > best_objective * (1 + 1e-7 * progress_.gap) ||
+                          progress_.violation < 0.99 * least_violation;
       best_objective = std::max(best_objective, dual_objective_);
-      least_violation = std::min(least_violation, progress_.violation);
+      if (record) least_violation = std::min(least_violation, progress_.violation);
       idle = record ? 0 : idle + 1;
       stalled = steps == 0 || idle > 30;
     }

@@ -10,40 +10,53 @@ namespace structsvm {
 
 // What is left of A a that rounding can account for.
 inline double residual_tolerance(const Dual& dual, const VectorXd& a) {
-  return 1e-14 * a.lpNorm<1>() + 1e-16 * dual.typical_bound();
+  const double reach = dual.typical_margin() / dual.largest_diagonal();
+  return 1e-14 * a.lpNorm<1>() + 1e-16 * std::min(dual.typical_bound(), reach);
 }
 
-// Free variables absorb the residual if they can, since moving them costs nothing at first order.
-// The rest is taken back from the moves that led here: `feasible` holds the values that `variables`
-// had at a feasible point.
-inline void restore_feasibility(const Dual& dual, const Indices& variables,
-                                const VectorXd& feasible, VectorXd& a, VectorXd& residual) {
+// Returns whether moving `variables`, the earliest most, was enough.
+inline bool absorb_residual(const Dual& dual, const Indices& variables, VectorXd& a,
+                            VectorXd& residual) {
   const double tolerance = residual_tolerance(dual, a);
-  for (int pass = 0; pass < 300 && residual.lpNorm<Eigen::Infinity>() > tolerance; ++pass) {
-    bool moved = false;
-    for (Index k = 0; k < length(variables); ++k) {
-      const Index j = variables[k];
-      const bool free = dual.is_free(j, a[j]);
-      if (!free && pass < 30) continue;
+  bool moved = true;
+  for (int pass = 0; pass < 200 && moved; ++pass) {
+    if (residual.lpNorm<Eigen::Infinity>() <= tolerance) return true;
+    moved = false;
+    for (const Index j : variables) {
       double norm = 0;
       dual.for_each_equality(j, [&](Index, double value) { norm += value * value; });
       const double step = -dual.pull(j, residual) / norm;
       if (!(std::abs(step) > tolerance / 64)) continue;
-      const double value =
-          free ? std::clamp(a[j] + step, dual.lower[j], dual.upper[j])
-               : std::clamp(a[j] + step, std::min(a[j], feasible[k]), std::max(a[j], feasible[k]));
+      const double value = std::clamp(a[j] + step, dual.lower[j], dual.upper[j]);
       moved = moved || value != a[j];
       dual.push(j, value - a[j], residual);
       a[j] = value;
     }
-    if (!moved && pass >= 30) return;
-    if (!moved) pass = 29;
   }
+  return false;
 }
 
+// Free variables absorb the residual if they can, since moving them costs nothing at first order.
+// Failing that, all of `variables` do, in the order of cost(place in `variables`).
+template <class Cost>
+void restore_feasibility(const Dual& dual, const Indices& variables, const Cost& cost, VectorXd& a,
+                         VectorXd& residual) {
+  Indices order;
+  for (const Index j : variables) {
+    if (dual.is_free(j, a[j])) order.push_back(j);
+  }
+  if (absorb_residual(dual, order, a, residual)) return;
+  order = all_of(length(variables));
+  std::stable_sort(order.begin(), order.end(), [&](Index k, Index l) { return cost(k) < cost(l); });
+  for (Index& place : order) place = variables[place];
+  absorb_residual(dual, order, a, residual);
+}
+
+// For a point whose slopes are not known: the largest values give way first.
 inline void restore_feasibility(const Dual& dual, VectorXd& a) {
   VectorXd residual = dual.residual(a);
-  restore_feasibility(dual, all_of(dual.size()), VectorXd::Zero(dual.size()), a, residual);
+  const auto cost = [&](Index j) { return -std::abs(a[j]); };
+  restore_feasibility(dual, all_of(dual.size()), cost, a, residual);
 }
 
 }  // namespace structsvm

@@ -24,6 +24,9 @@ class FreeSet {
   // The factor of this many variables takes 800 MB.
   static constexpr Index kCapacity = 10'000;
 
+  // Each step solves a dense system of this order.
+  static constexpr Index kMostEqualities = 600;
+
   struct Step {
     VectorXd direction, multipliers;
     VectorXd reduced;  // z + W v
@@ -33,7 +36,10 @@ class FreeSet {
       : dual_(dual),
         weights_(0.1 * dual.stiffness()),
         diagonal_(dual.augmented_diagonal(weights_)),
-        factor_(dual.equalities() + 1) {}
+        factor_(dual.equalities() + 1) {
+    require(dual.equalities() <= kMostEqualities,
+            "the active-set solver and the paths take at most 600 free intercepts");
+  }
 
   const Indices& variables() const { return variables_; }
   Index size() const { return length(variables_); }

@@ -11,7 +11,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "solvers/dual.hpp"
+#include "solvers/feasibility.hpp"
 #include "support/simd.hpp"
 
 namespace structsvm {
@@ -24,15 +24,15 @@ class PairSteps {
       : dual_(dual), weights_(weights), scale_(scale), place_of_(dual.equalities(), -1) {}
 
   // Runs until the worst violation has fallen by the factor `reduction`, and returns the number of
-  // steps. It updates `a`, the multipliers and the residual A a, but not the gradient. The
-  // multipliers that go in and come out include the penalty's pull, S A a.
+  // steps. It goes from one feasible point to another, and updates the multipliers and what is left
+  // of the residual A a, but not the gradient.
   Index run(const Indices& variables, double reduction, Index limit, Iterate& point,
             VectorXd& residual) {
     load(variables, point);
     Index steps = 0;
     auto [first, worst] = move(0, 0, 0, 0);
     const double tolerance = reduction * worst;
-    for (Index round = 0; round < limit / 16 && steps < limit; ++round) {
+    while (steps < limit) {
       const Index before = steps;
       for (; worst > tolerance && steps - before < kStepsPerRound; ++steps) {
         std::tie(first, worst) = step(first, point, residual);
@@ -40,9 +40,12 @@ class PairSteps {
       const double pull = update_multipliers(point, residual);
       std::tie(first, worst) = move(0, 0, 0, 0);
       if (worst <= tolerance && pull <= tolerance) break;
+      steps += 4;  // about what the update cost
       dual_.team().poll();
     }
     for (const Index e : equalities_) place_of_[e] = -1;
+    const auto cost = [&](Index k) { return std::abs(slopes_[k]) / scales_[k]; };
+    restore_feasibility(dual_, variables, cost, point.a, residual);
     return steps;
   }
 

@@ -25,14 +25,18 @@ struct Solution {
 
 namespace detail {
 
-inline void finish_exactly(const Dual& dual, Solution& solution) {
-  ActiveSetSolver solver(dual, solution.point);
-  if (!solver.solve(20'000 + 100 * dual.size())) {
-    restore_feasibility(dual, solution.point.a);
+inline void finish_exactly(const Dual& dual, double tolerance, Solution& solution) {
+  // The last digits matter only where the objective is tiny beside C.
+  for (const double slack : {1e-11, 1e-15}) {
+    ActiveSetSolver solver(dual, solution.point);
+    const bool finished = solver.solve(20'000 + 100 * dual.size(), slack);
+    if (!finished) restore_feasibility(dual, solution.point.a);
+    if (!finished || slack < 1e-11) dual.refresh(all_of(dual.size()), solution.point);
+    solution.active_set_steps += solver.steps();
+    solution.certificate = certify(dual, solution.point);
+    if (!finished || solution.certificate.gap <= tolerance) return;
     dual.refresh(all_of(dual.size()), solution.point);
   }
-  solution.active_set_steps += solver.steps();
-  solution.certificate = certify(dual, solution.point);
 }
 
 // Returns false on a handover.
@@ -45,8 +49,19 @@ inline bool descend(const Dual& dual, double tolerance, const CoordinateSolver::
   return certificate.has_value();
 }
 
-// Up to this many free variables, an exact finish takes a fraction of a second.
-constexpr Index kQuickFactor = 2500;
+// The rough cost of an exact finish, in the coordinate solver's units of work: a factorisation, and
+// a step for a share of the free variables.
+inline double finish_cost(const Dual& dual, Index free) {
+  if (free > FreeSet::kCapacity || dual.equalities() > FreeSet::kMostEqualities) return kInfinity;
+  const auto order = static_cast<double>(free), equalities = static_cast<double>(dual.equalities());
+  return order * order * (0.1 * order + 0.02 * equalities * equalities);
+}
+
+constexpr double kQuickFinish = 2e9;  // a fraction of a second
+
+inline bool finish_is_quick(const Dual& dual, Index free) {
+  return finish_cost(dual, free) < kQuickFinish;
+}
 
 inline Index free_count(const Dual& dual, const VectorXd& a) {
   return (a.array() > dual.lower.array() && a.array() < dual.upper.array()).count();
@@ -55,13 +70,11 @@ inline Index free_count(const Dual& dual, const VectorXd& a) {
 // Coordinate descent finds most of the free set quickly, and may then crawl. So it hands over once
 // it has cost as much as the exact finish would, or early where that finish is certain to follow.
 inline bool hand_over(const Dual& dual, const CoordinateSolver::Progress& progress) {
-  if (progress.free > FreeSet::kCapacity) return false;
-  const bool certain = !dual.bounded() && progress.free <= kQuickFactor;
-  const auto order = static_cast<double>(progress.free + dual.equalities());
-  // Its cost is a factorisation, and a pass over all the variables for every few that change.
-  const double finish = order * order * order * (certain ? 0.025 : 0.1) +
-                        2 * static_cast<double>(dual.size()) * static_cast<double>(dual.size());
-  return progress.work > finish + 1e6 && progress.steps > 2 * dual.size();
+  const bool certain = !dual.bounded() && finish_is_quick(dual, progress.free);
+  const auto size = static_cast<double>(dual.size());
+  const double passes = 2 * size * size + 1e6;  // the finish visits every variable many times
+  return progress.steps > 2 * dual.size() &&
+         progress.work > finish_cost(dual, progress.free) / (certain ? 4 : 1) + passes;
 }
 
 // The functions are within sqrt(2 gap) of the optimal ones. Where they are nearly constant, a gap
@@ -69,7 +82,7 @@ inline bool hand_over(const Dual& dual, const CoordinateSolver::Progress& progre
 inline bool signs_in_doubt(const Dual& dual, const Solution& solution) {
   const Certificate& found = solution.certificate;
   const bool doubt = !dual.bounded() || found.gap * found.objective > 0.005 * found.norm;
-  return doubt && free_count(dual, solution.point.a) <= kQuickFactor;
+  return doubt && finish_is_quick(dual, free_count(dual, solution.point.a));
 }
 
 inline bool has_linear_start(const Dual& dual) {
@@ -84,17 +97,18 @@ inline Iterate linear_start(const Dual& dual, double tolerance) {
 }
 
 inline void chain(const Dual& dual, double tolerance, bool warm, Solution& solution) {
-  const bool small =
-      dual.bounded() ? dual.size() <= 1200 : free_count(dual, solution.point.a) <= kQuickFactor;
-  if (!warm || !small || dual.equalities() > 100) {
+  // From a neighbour's solution, a small or ill-conditioned problem needs few changes of free set.
+  const double cost = finish_cost(dual, free_count(dual, solution.point.a));
+  const bool direct = dual.bounded() ? dual.size() <= 1200 && cost < 3e7 : cost < kQuickFinish;
+  if (!warm || !direct) {
     const auto handover = [&](const auto& progress) { return hand_over(dual, progress); };
-    if (descend(dual, tolerance, handover, solution) && solution.certificate.gap <= tolerance &&
-        !signs_in_doubt(dual, solution)) {
-      return;
+    if (descend(dual, tolerance, handover, solution)) {
+      if (solution.certificate.gap <= tolerance && !signs_in_doubt(dual, solution)) return;
+      if (finish_cost(dual, free_count(dual, solution.point.a)) == kInfinity) return;
     }
     dual.refresh(all_of(dual.size()), solution.point);
   }
-  finish_exactly(dual, solution);
+  finish_exactly(dual, tolerance, solution);
   if (solution.certificate.gap <= tolerance) return;
 
   // The free set has outgrown the factor, or rounding has the last word.
@@ -133,7 +147,7 @@ inline Solution solve(const Dual& dual, const Settings& settings, const Iterate&
   if (settings.method == Method::coordinate) {
     detail::descend(dual, settings.tolerance, {}, solution);
   } else if (settings.method == Method::active_set) {
-    detail::finish_exactly(dual, solution);
+    detail::finish_exactly(dual, settings.tolerance, solution);
   } else {
     detail::chain(dual, settings.tolerance, warm, solution);
   }

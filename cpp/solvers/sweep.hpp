@@ -62,7 +62,9 @@ inline std::vector<Fit> sweep(const Problem& unit, const std::vector<Penalties>&
       const double in_ratio = in_C - std::log(penalties.correction / fit.penalties.correction);
       const double distance =
           surcharge + std::abs(in_C) + (unit.terms.size() > 1 ? 2 * std::abs(in_ratio) : 0);
-      if (distance < least) std::tie(least, nearest) = std::pair{distance, &fit};
+      // From a far smaller or larger C, a cold start is quicker and rounds less.
+      if (distance < least && std::abs(in_C) < 5)
+        std::tie(least, nearest) = std::pair{distance, &fit};
     };
     for (const Fit& fit : fits) consider(fit, 0);
     for (const Fit& fit : earlier) consider(fit, 10);

@@ -35,7 +35,9 @@ class Hinges:
         weights = cost[np.asarray(sample.y, np.int64)].T * shares
         outputs, rows = np.nonzero(weights)
         ones = np.ones(len(rows))
-        return cls(rows, outputs, ones, ones / (k - 1), weights[outputs, rows], np.eye(k) - 1 / k, n)
+        return cls(
+            rows, outputs, ones, ones / (k - 1), weights[outputs, rows], np.eye(k) - 1 / k, n
+        )
 
     def __len__(self) -> int:
         return len(self.rows)

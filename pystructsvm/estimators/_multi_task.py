@@ -16,9 +16,14 @@ from ._grouped import Correction, Grouped, group_labels
 from ._inputs import Setting
 from ._weights import ClassWeight
 
+_GROUPS = {"groups": True}
+
 
 class _MultiTask(Grouped):
     _model = "svm_mtl"
+    # The model cannot do without its groups, so with metadata routing it asks for them by default.
+    __metadata_request__fit = __metadata_request__predict = _GROUPS
+    __metadata_request__score = _GROUPS
     C: float
     correction_penalty: float
     intercepts: str
@@ -83,6 +88,8 @@ class MultiTaskSVMClassifier(Classifier, _MultiTask):
     classes_, objective_, duality_gap_, intercept_, support_
         As in `SVMClassifier`.
     """
+
+    __metadata_request__decision_function = _GROUPS
 
     def __init__(
         self,
