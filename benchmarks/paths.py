@@ -1,23 +1,19 @@
 """Whole paths in lam beside 30 LIBSVM fits, and tuning from a path beside warm starts.
 
-python benchmarks/paths.py [libsvm] [tuning] [growth]
-
 Everything runs on one thread. The path in lam_theta is in structured.py.
 """
 
-import argparse
 import pickle
 from functools import partial
-from timeit import repeat
 from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
+from harness import main, timed
 from sklearn.datasets import load_digits, make_classification
 from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.preprocessing import scale
 from sklearn.svm import SVC
-from threadpoolctl import threadpool_limits
 
 import pystructsvm as ssvm
 
@@ -25,7 +21,7 @@ ONE_THREAD = {"n_jobs": 1, "progress": False}
 
 
 def seconds(work, repeats=3):
-    return min(repeat(work, number=1, repeat=repeats))
+    return timed(work, repeats)[1]
 
 
 def simulated(rows):
@@ -45,7 +41,7 @@ def two_class_sets():
     yield "simulated", frame(*simulated(1000))
 
 
-def libsvm():
+def libsvm(_):
     """The range runs from the first breakpoint to C = 100, or 1 with a linear kernel."""
     for name, data in two_class_sets():
         x, signs = data.drop(columns="y").to_numpy(), np.where(data["y"] == "yes", 1, -1)
@@ -79,7 +75,7 @@ def libsvm():
             }
 
 
-def tuning():
+def tuning(_):
     """The time of five-fold tuning with warm starts, over its time from the folds' paths."""
     load = ssvm.datasets.load
     heart, boston, genes = load("heart"), load("boston"), load("srbct", split="train")
@@ -104,7 +100,7 @@ def tuning():
         yield {"data": name} | ratios
 
 
-def growth():
+def growth(_):
     """An RBF path to C = 100, and one fit read off it."""
     for rows in (1000, 2000, 4000):
         paths, data = [], frame(*simulated(rows))
@@ -120,9 +116,4 @@ def growth():
 
 
 if __name__ == "__main__":
-    tables = {"libsvm": libsvm, "tuning": tuning, "growth": growth}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tables", nargs="*", default=["libsvm", "tuning"])
-    with threadpool_limits(1):
-        for table in parser.parse_args().tables:
-            print(pd.DataFrame(tables[table]()).round(3).to_string(index=False), end="\n\n")
+    main(__doc__, {"libsvm": libsvm, "tuning": tuning, "growth": growth})

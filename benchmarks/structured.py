@@ -1,37 +1,21 @@
-"""The structured SVM beside NumPy, PIQP and HiGHS: the gene studies, the theta path, and memory.
+"""The structured SVM beside NumPy, PIQP and HiGHS: the gene studies, the theta path, and memory."""
 
-python benchmarks/structured.py [genes] [miniature] [path] [memory] [--threads N]
-"""
-
-import argparse
 import resource
 import sys
-import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from harness import main, timed
+from reference import duals, genes
+from reference.hinge_program import highs_optimum
 from threadpoolctl import threadpool_limits
 
 import pystructsvm as ssvm
 from pystructsvm.selection._bootstrap import draw
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from reference import genes
-
 LAM, LAM_THETA = genes.PENALTIES["lam"], genes.PENALTIES["lam_theta"]
-
-
-def timed(work, repeats=1):
-    """The result, and the least wall time."""
-    best = np.inf
-    for _ in range(repeats):
-        start = time.perf_counter()
-        result = work()
-        best = min(best, time.perf_counter() - start)
-    return result, best
 
 
 def arrays(data):
@@ -51,8 +35,6 @@ def spline_grams(x, new_x):
 
 def peer_c_step(gram, y):
     """The objective, the coefficients and the intercepts."""
-    from reference import duals
-
     k = y.max() + 1
     objective, a, multipliers = duals.msvm(gram, y, LAM).solve()
     alpha = np.zeros((len(y), k))
@@ -72,8 +54,6 @@ def peer_program(grams, y, coef, intercept):
 
 def peer_replicate(x, y, test_x, test_y):
     """Which genes are selected, the two test errors, and the objective."""
-    from reference.hinge_program import highs_optimum
-
     grams, test_grams = spline_grams(x, x), spline_grams(x, test_x)
     _, coef, intercept = peer_c_step(grams.sum(axis=0), y)
     full = np.mean((test_grams.sum(axis=0) @ coef + intercept).argmax(axis=1) != test_y)
@@ -100,7 +80,9 @@ def gene_study(threads):
     train, test = genes.standardised("train"), genes.standardised("test")
     asked = genes.PENALTIES | {"n_jobs": threads, "progress": False}
     study, ours = timed(
-        lambda: ssvm.selection_frequency(genes.FORMULA, train, test=test, **asked), repeats=3
+        lambda: ssvm.selection_frequency(genes.FORMULA, train, test=test, **asked),
+        repeats=3,
+        budget=6,
     )
     copies = [draw(study.study.rows, np.random.default_rng([0, r, 1])) for r in range(100)]
     (x, y), held_out = arrays(train), arrays(test)
@@ -137,8 +119,6 @@ def miniature_study(threads):
 
 
 def theta_path(threads):
-    from reference.hinge_program import highs_optimum
-
     train = genes.standardised("train")
     x, y = arrays(train)
     grams = spline_grams(x, x)
@@ -181,10 +161,4 @@ def memory(threads):
 STUDIES = {"memory": memory, "genes": gene_study, "miniature": miniature_study, "path": theta_path}
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("studies", nargs="*", default=list(STUDIES))
-    parser.add_argument("--threads", type=int, default=1)
-    arguments = parser.parse_args()
-    for chosen in arguments.studies:
-        print(f"\n== {chosen} ==", flush=True)
-        STUDIES[chosen](arguments.threads)
+    main(__doc__, STUDIES)
