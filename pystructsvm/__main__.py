@@ -1,12 +1,24 @@
-"""Print the grouped-data paper's six-method comparison on the heart data."""
+"""Compare six methods on the heart data, select tumour genes, and write both as HTML reports."""
+
+from pathlib import Path
 
 from . import datasets
-from .models import compare_methods
+from .models import compare_methods, structured_svm
 
 
 def main() -> None:
     heart = datasets.load("heart")
-    print(compare_methods("heart_disease ~ . | sex", heart, protocol="cherkassky"))
+    comparison = compare_methods("heart_disease ~ . | sex", heart, protocol="cherkassky")
+    print(comparison, end="\n\n")
+
+    tumours = datasets.load("srbct", split="train")
+    genes = structured_svm("tumor_type ~ .", tumours, lam=2**-8, lam_theta=2**-10)
+    print(genes, end="\n\n")
+
+    folder = Path("reports")
+    folder.mkdir(exist_ok=True)
+    print("Wrote", comparison.report(folder / "heart.html", title="Heart disease by sex"))
+    print("Wrote", genes.report(folder / "genes.html", title="Genes that tell four tumours apart"))
 
 
 if __name__ == "__main__":

@@ -72,6 +72,7 @@ def _panel(ax: Axes, panel: Panel) -> None:
     ax.set_title(_short(panel.title, 40), fontsize="medium", **_AS_TEXT)
     ax.spines[["top", "right"]].set_visible(False)
     ax.tick_params(labelsize="small")
+    ax.locator_params(nbins=6)
     sides = (
         (ax.xaxis, panel.xlabel, panel.xticks, panel.xlog, ax.set_xscale, ax.set_xlim),
         (ax.yaxis, panel.ylabel, panel.yticks, panel.ylog, ax.set_yscale, ax.set_ylim),

@@ -72,7 +72,7 @@ def _support(predictor: Predictor, rows: Rows) -> Flags:
     flags = np.zeros(len(rows), bool)
     if isinstance(predictor, ByGroupPredictor):
         for code, member in enumerate(predictor.members):
-            own = rows.groups == code
+            own = np.asarray(rows.groups) == code
             flags[own] = _support(member, rows.take(own))
     elif isinstance(predictor, MachinePredictor):
         flags[predictor.machine.support] = True

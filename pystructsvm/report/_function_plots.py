@@ -57,7 +57,7 @@ def decision(
     panels, names, ticks = [], inputs.variable_names, inputs.level_names
     for code, own, (axes, values) in zip(codes, members, grids, strict=True):
         drawn = own[some(len(own))]
-        at = [_slices.jittered(inputs, v, rows.variables, drawn) for v in moved]
+        at = [_slices.jittered(rows.variables, v, drawn) for v in moved]
         if len(moved) == 1:
             layers = _curves(fit, axes[0], values, at[0], response(rows)[drawn])
             ylabel, yticks = "decision value" if design.classes else design.response_name, ()
@@ -68,9 +68,12 @@ def decision(
         panels.append(
             Panel(layers, names[moved[0]], ylabel, title, xticks=ticks[moved[0]], yticks=yticks)
         )
-    caption = "Dots are training rows."
+    caption = "Dots are training rows, jittered along a variable with few values."
     if len(names) > len(moved):
         caption += f"{_HELD}{' in each group' * bool(design.group_name)}; the dots' are not."
+    shading = [layer.z for panel in panels for layer in panel.layers if layer.type == "regions"]
+    if shading and not any(np.ptp(each) for each in shading):
+        caption += " Within this slice, the two variables do not change the predicted class."
     caption += cut_note(len(codes), len(design.group_levels), "groups")
     caption += cut_note(MOST_POINTS, max(map(len, members)), "rows in the fullest panel")
     return Plot("Decision regions" if design.classes else "Fitted function", caption, panels)
@@ -161,7 +164,11 @@ def _evaluate(fit: Fit, moved: list[int], code: int, own: Codes) -> tuple[list[F
         values = rows.variables[:, v]
         # A group that is a bin of this variable has no rows outside the bin.
         binned = rows.group_order is not None and np.array_equal(values, rows.group_order)
-        axes[v] = _slices.axis(inputs, v, values[own] if binned else values, 100)
+        # A margin keeps dots off the frame, but a term such as log(x) may have no value there.
+        in_use = any(each and inputs.variable_names[v] in each.source for each in inputs.recipes)
+        axes[v] = _slices.axis(
+            inputs, v, values[own] if binned else values, 120, 0.04 * (not in_use)
+        )
 
     def decide(block: Floats) -> Floats:
         block = _slices.consistent(inputs, block, moved)

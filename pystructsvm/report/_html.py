@@ -16,7 +16,7 @@ from ._draw import new_figure
 from ._plot import Plot
 from ._summary import Summary
 
-ROWS_IN_PAGE = 500
+TABLE_SIZE = 500, 100  # the most rows and columns
 _LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "matplotlib")
 # Text stays text, so the browser's fonts cover every script; the salt makes pages reproducible.
 _STYLE = {"svg.fonttype": "none", "svg.hashsalt": "pystructsvm"}
@@ -37,7 +37,7 @@ def page(title: str, sections: Sequence[Section]) -> str:
     versions = {"pystructsvm": __version__, "Python": platform.python_version()}
     versions |= {name: metadata.version(name) for name in _LIBRARIES}
     return environment.get_template("page.html").render(
-        title=title, sections=sections, versions=versions, rows=ROWS_IN_PAGE, image=_image
+        title=title, sections=sections, versions=versions, size=TABLE_SIZE, image=_image
     )
 
 

@@ -47,13 +47,13 @@ def elbow(path: LambdaPath) -> Plot:
     """The number of margins that are exactly met."""
     sizes, lams = path.elbow_sizes, _lams(path)
     x = np.r_[lams[0], sizes.index[1:], lams[-1]]
-    steps = [
-        Layer("step", x, np.r_[column, column[-1]], **tone)
-        for column, tone in zip(sizes.to_numpy().T, tones(sizes.columns), strict=True)
-    ]
-    side = "wrong class" if path.design.classes else "side of the tube"
-    caption = f"The number of margins that are exactly met, for each {side}."
-    return Plot("Elbow sizes", caption, [Panel(steps, "lam", "elbow size", xlog=True)])
+    panels = []
+    for side, column in list(sizes.items())[:MOST_PANELS]:
+        steps = Layer("step", x, np.r_[column, column.iloc[-1]])
+        panels.append(Panel([steps], "lam", "elbow size", str(side), xlog=True))
+    which = "wrong class" if path.design.classes else "side of the tube"
+    caption = f"The number of margins that are exactly met, for each {which}."
+    return Plot("Elbow sizes", caption + cut_note(len(panels), sizes.shape[1], "classes"), panels)
 
 
 def validation(path: LambdaPath) -> Plot:
@@ -86,21 +86,23 @@ def cross_validation(
 def theta(path: ThetaPath, top: int = len(PALETTE)) -> Plot:
     """Theta for the `top` terms that enter first, and the number of terms selected."""
     steps, names, events = path.steps, path.theta([]).columns, path.events
-    points = steps.breakpoints[steps.breakpoints > 0] if len(steps.breakpoints) else np.ones(1)
-    start, end = 1.5 * points.max(initial=steps.floor), steps.floor or points.min(initial=1) / 1.5
     at = steps.breakpoints[np.searchsorted(steps.ends, np.arange(len(steps.parts)), "right")]
     every = [*names[steps.start > 0], *path.order]
     shown = every[: check_count("top", top)]
+    parts = names.get_indexer(pd.Index(shown))
 
-    def stairs(first: float, x: Any, y: Any, **tone: Any) -> Layer:
-        y = np.r_[first, y]
+    def stairs(first: Any, x: Any, y: Any, changes: Floats, **tone: Any) -> Layer:
+        """Over the range of `changes`, outside which nothing happens."""
+        inside = changes[changes > 0] if changes.any() else np.array([1.5 * steps.floor or 1])
+        start, end, y = 1.2 * inside.max(), max(inside.min() / 1.2, steps.floor), np.r_[first, y]
         return Layer("step", np.r_[start, np.maximum(x, end), end], np.r_[y, y[-1]], **tone)
 
-    lines = []
-    for part, tone in zip(names.get_indexer(pd.Index(shown)), tones(shown), strict=True):
+    lines, changes = [], at[np.isin(steps.parts, parts)]
+    for part, tone in zip(parts, tones(shown), strict=True):
         own = steps.parts == part
-        lines.append(stairs(steps.start[part], at[own], steps.values[own], **tone))
-    size = stairs(np.count_nonzero(steps.start), events["lam_theta"], events["n_selected"])
+        lines.append(stairs(steps.start[part], at[own], steps.values[own], changes, **tone))
+    switches = events["lam_theta"].to_numpy()
+    size = stairs(np.count_nonzero(steps.start), switches, events["n_selected"], switches)
     panels = [
         Panel(lines, "lam_theta", "theta", xlog=True),
         Panel([size], "lam_theta", "terms selected", xlog=True),

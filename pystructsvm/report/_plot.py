@@ -1,6 +1,6 @@
 """A plot as plain data, for matplotlib or R's base graphics to draw."""
 
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Literal
 
 import numpy as np
@@ -49,6 +49,7 @@ class Layer:
     y: Any = None
     lower: Any = None
     upper: Any = None
+    _: KW_ONLY
     z: Any = None
     label: str = ""
     color: str = PALETTE[0]

@@ -14,6 +14,7 @@ from ..selection import response
 from ._summary import listing
 
 _VALUES_AT_ONCE = 1 << 22
+_FEW_VALUES = 10
 
 
 def choose_variables(
@@ -24,7 +25,7 @@ def choose_variables(
     asked: list[str | None],
     pool: Any,
 ) -> list[int]:
-    """The named variables. For each None, the next in `pool` by F-ratio, plain numbers first."""
+    """The named variables. For each None, the next in `pool` by F-ratio, measurements first."""
     names = inputs.variable_names
     for name in asked:
         if name is not None and name not in names:
@@ -36,6 +37,7 @@ def choose_variables(
     keys = (
         -strength,
         np.array([recipe is not None for recipe in inputs.recipes]),
+        _is_coarse(variables),
         np.array(inputs.levels) > 0,
         np.ptp(variables, axis=0) == 0,
         ~np.isin(np.arange(len(names)), pool),
@@ -53,12 +55,12 @@ def typical(inputs: Inputs, variables: Floats) -> Floats:
     return values
 
 
-def axis(inputs: Inputs, v: int, values: Floats, points: int) -> Floats:
-    """A factor's codes, or even steps over the range of a number."""
+def axis(inputs: Inputs, v: int, values: Floats, points: int, pad: float = 0.0) -> Floats:
+    """A factor's codes, or even steps over a number's range and the share `pad` beyond it."""
     if inputs.levels[v]:
         return np.arange(inputs.levels[v], dtype=np.float64)
     low, high = values.min(), values.max()
-    margin = 0.5 * (low == high)
+    margin = pad * (high - low) if high > low else 0.5
     return np.linspace(low - margin, high + margin, points)
 
 
@@ -94,7 +96,13 @@ def as_rows(variables: Floats, group: int) -> Rows:
     return Rows(variables, np.ones(count), np.arange(count), count, groups=np.full(count, group))
 
 
-def jittered(inputs: Inputs, v: int, variables: Floats, rows: Codes) -> Floats:
-    """A variable's values, with a factor's spread a little so that they can be seen."""
-    noise = np.random.default_rng(v).uniform(-0.25, 0.25, len(rows))
-    return variables[rows, v] + noise * bool(inputs.levels[v])
+def jittered(variables: Floats, v: int, rows: Codes) -> Floats:
+    """A variable's values in `rows`, spread a little if so few that dots would hide each other."""
+    values, steps = variables[rows, v], np.diff(np.unique(variables[:, v]))
+    if 0 < len(steps) < _FEW_VALUES:
+        values += steps.min() * np.random.default_rng(v).uniform(-0.1, 0.1, len(rows))
+    return np.asarray(values)
+
+
+def _is_coarse(variables: Floats) -> Any:
+    return np.count_nonzero(np.diff(np.sort(variables, axis=0), axis=0), axis=0) < _FEW_VALUES

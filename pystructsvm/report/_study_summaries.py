@@ -53,7 +53,7 @@ def summarise_comparison(result: Comparison) -> Summary:
         "Differences were paired by fold. Their 95% intervals use Nadeau and Bengio's correction "
         "for overlapping training sets, and are not adjusted for the number of comparisons."
     )
-    columns = "difference is the excess over the lowest error, from lower to upper."
+    columns = "difference is the excess over the lowest error; lower and upper bound it."
     compared = f"The methods {listing(result.methods)} were compared on the same folds. "
     return Summary(
         "Comparison of methods",

@@ -10,7 +10,7 @@ import pandas as pd
 
 WIDTH = 88
 ROWS_IN_TEXT = 20
-MOST_COLUMNS = 12
+COLUMNS_IN_TEXT = 12
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -40,14 +40,14 @@ class Summary:
         facts = (_wrap(name.ljust(margin), text) for name, text in self.facts.items())
         blocks = [f"{self.title}\n{'=' * len(self.title)}\n" + "\n".join(facts)]
         for name, table in self.tables.items():
-            cells, cut = _display(table, ROWS_IN_TEXT)
+            cells, cut = _display(table, ROWS_IN_TEXT, COLUMNS_IN_TEXT)
             blocks.append(f"{name}{cut}\n{cells.to_string(line_width=WIDTH)}")
         if self.notes:
             blocks.append("\n".join(_wrap("* ", note) for note in self.notes))
         return "\n\n".join(blocks)
 
-    def to_html(self, rows: int = ROWS_IN_TEXT) -> str:
-        """The facts, the first `rows` rows of each table, and the notes, with all text escaped."""
+    def to_html(self, rows: int = ROWS_IN_TEXT, columns: int = COLUMNS_IN_TEXT) -> str:
+        """The facts, the first cells of each table, and the notes, with all text escaped."""
         facts = "".join(
             f'<tr><th style="text-align:left">{escape(name)}</th>'
             f'<td style="text-align:left">{escape(text)}</td></tr>'
@@ -55,7 +55,7 @@ class Summary:
         )
         blocks = [f'<table class="facts">{facts}</table>']
         for name, table in self.tables.items():
-            cells, cut = _display(table, rows)
+            cells, cut = _display(table, rows, columns)
             grid = cells.to_html(border=0, justify="right")
             blocks.append(f'<h4>{escape(name + cut)}</h4><div class="scroll">{grid}</div>')
         blocks += [f'<p class="note">{escape(note)}</p>' for note in self.notes]
@@ -88,9 +88,9 @@ def _wrap(start: str, text: str) -> str:
     )
 
 
-def _display(table: pd.DataFrame, rows: int) -> tuple[pd.DataFrame, str]:
+def _display(table: pd.DataFrame, rows: int, columns: int) -> tuple[pd.DataFrame, str]:
     """The first cells as text, and words for what was cut."""
-    shown = table.iloc[:rows, :MOST_COLUMNS]
+    shown = table.iloc[:rows, :columns]
     cuts = [
         f"{kept:,} of {whole:,} {what}"
         for kept, whole, what in zip(shown.shape, table.shape, ("rows", "columns"), strict=True)

@@ -13,7 +13,6 @@ from ..selection import METRIC_NAMES
 from . import _slices
 from ._plot import (
     DIVERGING,
-    GREY,
     MOST_PANELS,
     Layer,
     Panel,
@@ -117,7 +116,7 @@ def replicates(result: SelectionStudy) -> Plot:
     """Test errors with and without selection, and the number of terms, over the samples."""
     table = result.replicates
 
-    def spread(column: str, label: str = "", shade: str = GREY) -> Layer:
+    def spread(column: str, label: str = "", shade: str = color(0)) -> Layer:
         values = np.sort(table[column].dropna())
         shares = np.linspace(0, 1, len(values) + 1)[: len(values) + bool(len(values))]
         return Layer("step", np.r_[values[:1], values], shares, label=label, color=shade)

@@ -32,7 +32,7 @@ def tuning(fit: Fit) -> Plot:
     found, layers = searches(fit), dict[tuple[str, str], list[Layer]]()
     groups = list(dict.fromkeys(where["group"] for where, _, _ in found if "group" in where))
     shades = dict(zip(groups, tones(groups), strict=True))
-    table, scales = fit.tuning, {}
+    table, scales = fit.tuning, dict[str, _Scale]()
     for where, part, names in found:
         # A large search scores all candidates on some rows, and then the best on more.
         sizes = part["n_rows"].unique().tolist()
