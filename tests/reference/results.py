@@ -85,8 +85,17 @@ def answers(result, data):
         return {"predictions": result.predictions, "decisions": result.decision_values}
     if isinstance(result, ssvm.SelectionStudy):
         return {"frequency": result.frequency, "replicates": result.replicates}
-    if isinstance(result, ssvm.LambdaPath | ssvm.ThetaPath):
+    if isinstance(result, ssvm.ThetaPath):  # its fits are solved afresh, and so only to tol
+        return {"thetas": result.theta(result.breakpoints), "theta": result.at(0.01).theta}
+    if isinstance(result, ssvm.LambdaPath):
         return {"breakpoints": pd.Series(result.breakpoints)} | answers(result.at(0.01), data)
     found = {"predictions": result.predict(data), "decisions": result.decision_function(data)}
     found |= {"probabilities": result.predict_proba(data)} if result.calibration else {}
     return found | {"fitted": result.fitted, "tuning_errors": result.tuning["error"]}
+
+
+def as_plain(table):
+    """A table's index as text, and its columns as lists in which None is missing."""
+    frame = pd.DataFrame(table).astype(object)
+    columns = frame.where(frame.notna(), None).items()
+    return {"index": list(map(str, frame.index))} | {str(k): v.tolist() for k, v in columns}
