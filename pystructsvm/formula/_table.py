@@ -1,5 +1,6 @@
 """Read-only access by name to the columns of the caller's data."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
@@ -14,6 +15,7 @@ from ._syntax import quote
 
 # The key in a frame's `attrs` under which R lists the columns that it computed for a formula.
 COMPUTED_IN_R = "computed_in_r"
+_SAVED_INDEX = re.compile(r"Unnamed: 0(\.\d+)?|\.\.\.1")  # as pandas and readr name it
 
 
 class ComputedInRError(ValueError):
@@ -91,6 +93,16 @@ class Table:
             )
         name = str(series.name)
         return series, name if name in self.positions and series.equals(self.series(name)) else None
+
+    def saved_row_numbers(self) -> list[str]:
+        """The columns that a reader made of row numbers without a heading."""
+        found = list(filter(_SAVED_INDEX.fullmatch, self.positions))
+        # R's read.csv says X, which is also a common name for an input.
+        if self._names[:1] == ["X"] and len(self._names) > 2:
+            first = self.series("X")
+            if first.dtype.kind == "i" and first.is_monotonic_increasing and first.is_unique:
+                found.append("X")
+        return found
 
     def _suggest(self, name: str) -> str:
         if len(self._names) == 1 and any(mark in self._names[0] for mark in ";\t,|"):

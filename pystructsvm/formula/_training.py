@@ -1,6 +1,5 @@
 """From a formula and training data to a design and its rows."""
 
-import re
 import warnings
 from collections.abc import Iterable
 
@@ -20,8 +19,6 @@ from ._syntax import Node, deparse, quote
 from ._table import Table
 from ._terms import Terms, expand, one_sided, split_formula
 from ._variable import display_name, read_variable
-
-_SAVED_INDEX = re.compile(r"Unnamed: 0(\.\d+)?")
 
 
 def read_training(
@@ -148,7 +145,7 @@ def _expand_sides(
             raise ValueError(f"'~ {deparse(side):.80}' leaves no inputs to fit on.")
         if deparse(left) in terms.labels:
             raise ValueError(f"The response {deparse(left)} cannot also be an input.")
-        for label in map(quote, filter(_SAVED_INDEX.fullmatch, dot)):
+        for label in map(quote, table.saved_row_numbers()):
             if label in terms.labels and label not in terms.named:
                 raise ValueError(
                     f"{label} looks like row numbers saved with the file. Read it with "

@@ -1,0 +1,137 @@
+# From a call in R's style to a call of Python's function of the same name.
+
+# These may name a column, bare or quoted, or give a value for each row.
+per_row_arguments <- c("weights", "folds", "cluster", "groups")
+
+model_function <- function(name) {
+  force(name)
+  function(formula, data = NULL, ..., subset, weights, na.action, x, y, groups) {
+    call <- match.call()
+    matrix_form <- !missing(x) || (!missing(formula) && length(dim(formula)) == 2)
+    if (!matrix_form && missing(formula)) {
+      refuse(name, "() needs a formula, or x and y.")
+    }
+    if (matrix_form) {
+      inputs <- if (missing(x)) formula else x
+      input <- from_matrix(inputs, if (missing(y)) data else y, if (!missing(groups)) groups)
+    } else {
+      input <- list(formula = as_formula(formula, parent.frame()), data = as_frame(data))
+    }
+    unused <- c("subset", "weights", if (!matrix_form) c("groups", "y"))
+    arguments <- read_arguments(call, environment(), unused, input$data, parent.frame())
+    action <- if (missing(na.action)) getOption("na.action", "na.omit") else na.action
+    fit_model(name, call, input, arguments, match.fun(action))
+  }
+}
+
+# Evaluates the arguments in `...` and `others`. Those with a value per row may use the columns.
+read_arguments <- function(call, frame, others, data, caller) {
+  dots <- eval(quote(as.list(substitute(list(...)))[-1]), frame)
+  if (!all(nzchar(names_of(dots)))) {
+    refuse("Name every argument after the data, as in C = 1.")
+  }
+  others <- stats::setNames(nm = intersect(others, names(call)))
+  promises <- lapply(c(sprintf("..%d", seq_along(dots)), others), as.name)
+  written <- c(dots, lapply(others, function(name) do.call(substitute, list(as.name(name), frame))))
+  Map(function(name, code, promise) {
+    per_row <- name %in% per_row_arguments
+    uses_columns <- (per_row || name == "subset") && any(all.vars(code) %in% names(data))
+    value <- if (uses_columns) eval(code, data, caller) else eval(promise, frame)
+    if (per_row) name_if_column(value, code, data) else value
+  }, names(written), written, promises)
+}
+
+# `w`, `data$w` and `data[["w"]]` go by name, so that a dot leaves the column out.
+name_if_column <- function(value, code, data) {
+  column <- if (is_call_to(code, c("$", "[["))) code[[3]] else code
+  name <- if (is.name(column) || is.character(column)) as.character(column)[1] else ""
+  if (name %in% names(data) && identical(value, .subset2(data, name))) name else value
+}
+
+fit_model <- function(name, call, input, arguments, na_action) {
+  if (!is.null(arguments[["privileged"]])) {
+    arguments[["privileged"]] <- as_formula(arguments[["privileged"]], environment(input$formula))
+  }
+  translated <- translate(input$formula, arguments[["privileged"]], input$data)
+  arguments[["privileged"]] <- translated$privileged
+  rows <- chosen_rows(translated, arguments[["subset"]], na_action)
+  arguments[["subset"]] <- NULL
+  frame <- translated$frame
+  for (role in intersect(per_row_arguments, names(arguments))) {
+    value <- unname(arguments[[role]])
+    arguments[[role]] <- if (length(value) == nrow(frame) && !is.null(rows)) value[rows] else value
+  }
+  frame <- text_as_factors(if (is.null(rows)) frame else frame[rows, , drop = FALSE])
+  attr(frame, "computed_in_r") <- translated$computed
+
+  context <- list(
+    call = call, formula = input$formula, matrix = input$matrix, recipes = translated$recipes,
+    response = response_prototype(input$formula, frame), drew_seed = is.null(arguments[["seed"]]),
+    pad = !identical(na_action, stats::na.omit)
+  )
+  if (context$drew_seed) {
+    arguments[["seed"]] <- draw_seed()
+  }
+  call_with_context(context, NULL, name, c(list(translated$text), arguments), list(data = frame))
+}
+
+draw_seed <- function() sample.int(.Machine$integer.max, 1)
+
+# The rows that `subset` and `na.action` leave, or NULL for all. Python leaves out incomplete rows
+# itself, and counts them, so R's actions that do only that are not run.
+chosen_rows <- function(translated, subset, na_action) {
+  frame <- translated$frame
+  rows <- if (!is.null(subset)) subset_rows(subset, frame)
+  omitting <- list(stats::na.omit, stats::na.exclude, stats::na.pass)
+  if (any(vapply(omitting, identical, NA, na_action))) {
+    return(rows)
+  }
+  if (!identical(na_action, stats::na.fail)) {
+    refuse("na.action must be na.omit, na.exclude, na.pass or na.fail.")
+  }
+  used <- is.null(translated$variables) | names(frame) %in% translated$variables
+  lacking <- vapply(frame[used], function(x) anyNA(if (is.null(rows)) x else x[rows]), NA)
+  if (any(lacking)) {
+    refuse("There are missing values in ", toString(names(which(lacking)), 80), " (na.fail).")
+  }
+  rows
+}
+
+subset_rows <- function(subset, frame) {
+  if (is.logical(subset) && length(subset) %in% c(1, nrow(frame))) {
+    return(which(rep_len(subset, nrow(frame))))
+  }
+  rows <- if (is.character(subset)) {
+    match(subset, row.names(frame))
+  } else if (is.numeric(subset)) {
+    seq_len(nrow(frame))[subset]
+  }
+  if (is.null(rows) || anyNA(rows)) {
+    refuse("subset must be TRUE or FALSE for each row, or numbers or names of rows in the data.")
+  }
+  rows
+}
+
+as_formula <- function(x, env) {
+  if (is.character(x) && length(x) == 1) {
+    x <- stats::as.formula(x, env)
+  }
+  if (!inherits(x, "formula")) {
+    refuse("Expected a formula, such as y ~ a + b, not an object of class ", class(x)[1], ".")
+  }
+  x
+}
+
+as_frame <- function(data) {
+  if (is.null(data) || is.data.frame(data)) {
+    return(data)
+  }
+  if (is.matrix(data)) {
+    return(as.data.frame(data))
+  }
+  rows <- if (is.list(data) && !is.null(names(data))) unique(vapply(data, NROW, 0))
+  if (length(rows) != 1) {
+    refuse("The data must be a data frame, or a named list of columns of one length.")
+  }
+  new_frame(data, .set_row_names(as.integer(rows)))
+}

@@ -1,0 +1,4 @@
+library(testthat)
+library(structsvm)
+
+test_check("structsvm")

@@ -1,0 +1,50 @@
+test_that("data that would be misread are refused in R's terms", {
+  changed <- function(...) quick(heart_disease ~ ., transform(small, ...))
+  expect_refusal(changed(age = replace(age, 1, "?")), '(na.strings = "?", dec = ",")')
+  expect_refusal(changed(age = paste0(age, ",5")), "'age' looks like numbers")
+  expect_refusal(changed(age = as.character(age)), "'age' looks like numbers")
+  expect_refusal(changed(site = c("a", "b", "?")), 'again with na.strings = "?".')
+  expect_refusal(changed(site = c("north", "North")), "differ only by case")
+  expect_refusal(changed(id = paste0("p", 1:270)), "different value in nearly every row")
+  expect_refusal(changed(day = as.Date("2020-01-01") + 1:270), "'day' holds dates")
+  expect_refusal(changed(age = replace(age, 1, Inf)), "'age' is infinite (Inf)")
+  expect_refusal(changed(heart_disease = TRUE), "one class only, TRUE")
+  expect_refusal(changed(age = NA), "no complete rows")
+  expect_refusal(quick(thal ~ age, small), "classes or amounts")
+  expect_refusal(quick(heart_disease ~ cholestrol, small), "Did you mean cholesterol?")
+  expect_refusal(changed(site = c("True", "true")), "'True' and 'true'")
+})
+
+test_that("row numbers that write.csv saved are not swept in", {
+  path <- tempfile()
+  write.csv(small, path)
+  expect_refusal(quick(heart_disease ~ ., read.csv(path)), "row.names = 1")
+  expect_same_fit(quick(heart_disease ~ . - X, read.csv(path)), quick(heart_disease ~ ., small))
+})
+
+test_that("bad arguments are refused in R's terms", {
+  with_arguments <- function(...) svm(heart_disease ~ ., small, ...)
+  expect_refusal(with_arguments(cost = 10), "Use C=")
+  expect_refusal(with_arguments(gamma = 1), "RBF(gamma=")
+  expect_refusal(with_arguments(kernel = "radial"), "RBF(width=2)")
+  expect_refusal(with_arguments(scale = TRUE), "or FALSE, not TRUE")
+  expect_refusal(with_arguments(C = -1), "C must be a positive number")
+  expect_refusal(with_arguments(C = NA), "not NA.")
+  expect_refusal(with_arguments(C = mean), "not a function")
+  expect_refusal(with_arguments(seed = c(1, 2)), "not c(1, 2)")
+  expect_refusal(with_arguments(1), "Name every argument")
+  expect_refusal(with_arguments(groups = sex), "'| group' in the formula")
+  expect_refusal(svm(heart_disease ~ age + offset(thal), small), "offset()")
+  expect_refusal(svm(heart_disease ~ absent(age), small), "absent(age) fails")
+  expect_refusal(svm(~age, small), "response")
+  expect_refusal(svm(small, heart_disease ~ .), "formula comes first")
+  expect_refusal(RBF(width = 0), "positive")
+  expect_refusal(cross_validate(lm(mpg ~ wt, mtcars)), "class lm")
+})
+
+test_that("warnings are R's, each time", {
+  gappy <- transform(small, age = replace(age, 1:50, NA))
+  for (time in 1:2) {
+    expect_warning(quick(heart_disease ~ ., gappy), "'age' \\(50\\)", class = "structsvm_warning")
+  }
+})
