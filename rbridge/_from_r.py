@@ -103,7 +103,7 @@ def _frame(item: RObject) -> pd.DataFrame:
     return frame
 
 
-def _index(rows: Any) -> "pd.Index[Any]":
+def _index(rows: Any) -> Any:
     if not isinstance(rows, np.ndarray):
         return pd.Index(list(rows))
     short = len(rows) == 2 and rows[0] == NA_INTEGER  # R's way to write 1:n

@@ -1,7 +1,11 @@
 """R inside Python, through rpy2."""
 
 import os
+import signal
+import threading
 import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -82,7 +86,9 @@ class RSession:
 
     def _ask(self, operation: str, *arguments: object) -> Any:
         request = serialize(to_r({"operation": operation} | dict(enumerate(arguments))))
-        reply = from_r(unserialize(_bytes(self._serve(_raw(request)))))
+        with _on_interrupt(_interrupt_r):
+            answered = self._serve(_raw(request))
+        reply = from_r(unserialize(_bytes(answered)))
         for message in reply["warnings"]:
             warnings.warn(message, RWarning, stacklevel=3)
         if reply["status"] == "interrupt":
@@ -102,7 +108,29 @@ def _start() -> tuple[Any, Any]:
             f"rpy2 cannot be imported ({error}). Run: pip install 'pystructsvm[r]'"
         ) from error
     rinterface.initr()
-    return rinterface, rinterface.rternalize(lambda request: _raw(answer(_bytes(request))))
+    return rinterface, rinterface.rternalize(_transport)
+
+
+def _transport(request: Any) -> Any:
+    with _on_interrupt(signal.default_int_handler):
+        return _raw(answer(_bytes(request)))
+
+
+@contextmanager
+def _on_interrupt(handler: Callable[..., object]) -> Iterator[None]:
+    if threading.current_thread() is not threading.main_thread():  # No other gets signals.
+        yield
+        return
+    previous = signal.signal(signal.SIGINT, handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)
+
+
+def _interrupt_r(*_: object) -> None:
+    # A KeyboardInterrupt raised while R runs is lost in rpy2's callback, and R would run on.
+    _start()[0].openrlib.rlib.R_interrupts_pending = 1
 
 
 def _raw(data: bytearray) -> Any:

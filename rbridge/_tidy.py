@@ -55,7 +55,7 @@ def model_frame(fit: Fit) -> pd.DataFrame:
     design, rows = fit.design, fit.study.rows
     frame = pd.DataFrame(design.spread(rows, rows.variables, columns=design.inputs.variable_names))
     named = zip(design.inputs.variable_names, design.inputs.level_names, strict=True)
-    factors = {name: (frame[name], levels) for name, levels in named if levels}
+    factors: dict[str, Any] = {name: (frame[name], levels) for name, levels in named if levels}
     if design.group_name and rows.groups is not None:
         factors[design.group_name] = (design.spread(rows, rows.groups), design.group_levels)
     for name, (codes, levels) in factors.items():
