@@ -162,7 +162,8 @@ def _legend(owner: Axes | Figure, entries: dict[str, Layer], **place: Any) -> No
         for each in entries.values()
     ]
     # matplotlib drops an entry whose label starts with an underscore, so labels come afterwards.
-    legend = owner.legend(handles, ["-"] * len(handles), fontsize="small", frameon=False, **place)
+    place |= {"ncols": math.ceil(len(handles) / 14), "fontsize": "small", "frameon": False}
+    legend = owner.legend(handles, ["-"] * len(handles), **place)
     for text, label in zip(legend.get_texts(), entries, strict=True):
         text.set(text=_short(label, 28), **_AS_TEXT)
 

@@ -160,6 +160,7 @@ def _group_codes(design: Design, rows: Rows, asked: Any, most: int) -> list[int]
 
 def _evaluate(fit: Fit, moved: list[int], code: int, own: Codes) -> tuple[list[Floats], Floats]:
     rows, inputs, axes = fit.study.rows, fit.design.inputs, {}
+    points = 120 if len(inputs.levels) < 500 else 40
     for v in moved:
         values = rows.variables[:, v]
         # A group that is a bin of this variable has no rows outside the bin.
@@ -167,7 +168,7 @@ def _evaluate(fit: Fit, moved: list[int], code: int, own: Codes) -> tuple[list[F
         # A margin keeps dots off the frame, but a term such as log(x) may have no value there.
         in_use = any(each and inputs.variable_names[v] in each.source for each in inputs.recipes)
         axes[v] = _slices.axis(
-            inputs, v, values[own] if binned else values, 120, 0.04 * (not in_use)
+            inputs, v, values[own] if binned else values, points, 0.04 * (not in_use)
         )
 
     def decide(block: Floats) -> Floats:

@@ -1,5 +1,6 @@
 """A plot as plain data, for matplotlib or R's base graphics to draw."""
 
+import colorsys
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Literal
 
@@ -86,7 +87,11 @@ class Plot:
 
 
 def color(index: int) -> str:
-    return PALETTE[index % len(PALETTE)]
+    """The palette, and then hues a golden angle apart, so that no two classes share a colour."""
+    if index < len(PALETTE):
+        return PALETTE[index]
+    rgb = colorsys.hsv_to_rgb(index * 0.381966 % 1, 0.8, (0.45, 0.7, 0.95)[index % 3])
+    return "#" + "".join(f"{round(255 * part):02X}" for part in rgb)
 
 
 def tones(labels: Any) -> list[dict[str, Any]]:

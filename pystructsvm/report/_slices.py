@@ -99,8 +99,9 @@ def as_rows(variables: Floats, group: int) -> Rows:
 def jittered(variables: Floats, v: int, rows: Codes) -> Floats:
     """A variable's values in `rows`, spread a little if so few that dots would hide each other."""
     values, steps = variables[rows, v], np.diff(np.unique(variables[:, v]))
-    if 0 < len(steps) < _FEW_VALUES:
-        values += steps.min() * np.random.default_rng(v).uniform(-0.1, 0.1, len(rows))
+    if 0 < len(steps) < 3 * _FEW_VALUES:
+        reach = min(0.3 * steps.min(), 0.04 * steps.sum())
+        values += np.random.default_rng(v).uniform(-reach, reach, len(rows))
     return np.asarray(values)
 
 
