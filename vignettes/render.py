@@ -39,8 +39,10 @@ def render_python(source: Path, folder: Path) -> None:
 
 
 def render_r(source: Path, folder: Path) -> None:
-    command = [sys.executable, "-m", "pystructsvm.rbridge", "render", source]
-    subprocess.run([*command, "--output", folder / f"{source.stem}.html"], check=True)
+    bridge, page = [sys.executable, "-m", "pystructsvm.rbridge"], folder / f"{source.stem}.html"
+    with tempfile.TemporaryDirectory() as library:  # the user's R libraries stay as they are
+        for step in (["install"], ["render", str(source), "--output", str(page)]):
+            subprocess.run([*bridge, *step, "--library", library], check=True)
 
 
 def main() -> None:
