@@ -5,6 +5,7 @@ import itertools
 import warnings
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -133,9 +134,7 @@ def prediction(threads: int) -> Iterator[Row]:
         gamma = 1 / x.shape[1]
         *_, (name, peer) = peers(False, threads, gamma=gamma).items()
         fits = ssvm.SVMClassifier(kernel=ssvm.RBF(gamma=gamma), n_jobs=threads), peer
-        (mine, ours), (other, theirs) = (
-            timed(lambda f=f.fit(x, y), x=x: f.predict(x)) for f in fits
-        )
+        (mine, ours), (other, theirs) = (timed(partial(f.fit(x, y).predict, x)) for f in fits)
         assert np.mean(mine == other) > 0.998
         yield compared(work, ours, theirs) | {"peer": name}
 

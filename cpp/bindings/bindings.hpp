@@ -25,6 +25,11 @@ auto run(const Work& work) {
   return work(team);
 }
 
+template <class T>
+py::array_t<T> as_array(const std::vector<T>& items) {
+  return py::array_t<T>(length(items), items.data());
+}
+
 void bind_kernels(py::module_& module);
 void bind_paths(py::module_& module);
 void bind_solvers(py::module_& module);

@@ -7,11 +7,6 @@ namespace structsvm::bindings {
 namespace {
 
 template <class T>
-Vector<T> as_array(const std::vector<T>& values) {
-  return Eigen::Map<const Vector<T>>(values.data(), length(values));
-}
-
-template <class T>
 std::vector<T> as_vector(const Vector<T>& values) {
   return {values.begin(), values.end()};
 }

@@ -17,11 +17,6 @@ HingeProgram hinge_program(const PointsView& columns, VectorXd offsets, VectorXd
   return {columns, std::move(offsets), std::move(weights), std::move(prices), cap};
 }
 
-template <class T>
-py::array_t<T> as_array(const std::vector<T>& items) {
-  return py::array_t<T>(length(items), items.data());
-}
-
 }  // namespace
 
 void bind_structured(py::module_& module) {

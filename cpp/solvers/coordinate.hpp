@@ -59,8 +59,6 @@ class CoordinateSolver {
   Index steps() const { return progress_.steps; }
 
  private:
-  static constexpr Index kLeastCapacity = 384, kMostCapacity = 1536;
-
   // Returns false on a handover.
   template <class T>
   bool descend(double target, const Handover& handover) {
@@ -70,12 +68,12 @@ class CoordinateSolver {
     dual_objective_ = -point_.a.dot(point_.gradient + dual_.linear) / 2;
     double best_objective = dual_objective_, least_violation = kInfinity;
     int idle = 0;
+    Index moved = 0;
     for (bool stalled = false;;) {
       dual_.team().poll();
       // With few free variables to pin them, a working set's multipliers swing from side to side.
-      if ((length(active_) > kLeastCapacity || idle > 0) &&
-          progress_.free < 4 * dual_.equalities() && dual_.bounded() &&
-          !working_set.has_small_blocks()) {
+      if ((length(active_) > 256 || idle > 0) && progress_.free < 4 * dual_.equalities() &&
+          dual_.bounded() && !working_set.has_small_blocks()) {
         recentre();
       }
       survey();
@@ -94,10 +92,7 @@ class CoordinateSolver {
       if (handover && handover(progress_)) return false;
       shrink();
 
-      const Index capacity =
-          working_set.has_small_blocks()
-              ? kLeastCapacity
-              : std::clamp(3 * progress_.free / 2, kLeastCapacity, kMostCapacity);
+      const Index capacity = working_set.capacity(progress_.free, moved);
       const Indices variables = working_set.choose(active_, slopes_, point_.a, capacity);
       const bool complete = length(variables) < capacity || length(variables) == length(active_);
       const double reduction =
@@ -107,7 +102,9 @@ class CoordinateSolver {
                               ? 0
                               : pair_steps.run(variables, reduction, 8 * length(variables) + 1000,
                                                point_, residual_);
-      update_gradient<T>(variables, gather(point_.a, variables) - before);
+      const VectorXd changes = gather(point_.a, variables) - before;
+      moved = (changes.array() != 0).count();
+      update_gradient<T>(variables, changes);
       // A round costs as much as this many steps even if it takes none.
       progress_.steps += std::max<Index>(steps, 64);
       progress_.work += static_cast<double>(length(variables) * (steps + 4 * length(variables)) +

@@ -84,10 +84,7 @@ class FreeSet {
     variables_.erase(variables_.begin() + k);
   }
 
-  void set_slopes(VectorXd slopes) {
-    factor_.lower().solveInPlace(slopes);
-    z() = slopes;
-  }
+  void set_slopes(const VectorXd& slopes) { z() = factor_.lower().solve(slopes); }
 
   Step step(const VectorXd& residual) {
     const Index count = dual_.equalities();

@@ -32,8 +32,9 @@ class InterceptLine {
   // The middle of the interval of minimisers, or its end if it has only one.
   double best_shift() {
     const double rounding = 1e-12 * total_;
-    double low = first_reaching(-derivative_ - rounding);
-    double high = first_reaching(-derivative_ + rounding);
+    auto [low, surplus] = first_reaching(-derivative_ - rounding);
+    double high = low;
+    if (surplus < 2 * rounding) high = first_reaching(-derivative_ + rounding).first;
     if (total_ == 0) high = kInfinity;
     if (floor_ > ceiling_) return 0;
     low = std::clamp(low, floor_, ceiling_);
@@ -47,10 +48,10 @@ class InterceptLine {
     double at, jump;
   };
 
-  // The first kink at which the jumps so far add up to `level`, by quickselect.
-  double first_reaching(double level) {
-    if (level <= 0) return -kInfinity;
-    double found = kInfinity;
+  // The first kink at which the jumps so far add up to `level`, and by how much they pass it.
+  std::pair<double, double> first_reaching(double level) {
+    if (level <= 0) return {-kInfinity, -level};
+    std::pair<double, double> found{kInfinity, kInfinity};
     auto begin = kinks_.begin(), end = kinks_.end();
     while (begin != end) {
       const auto middle = begin + (end - begin) / 2;
@@ -58,7 +59,7 @@ class InterceptLine {
       double sum = 0;
       for (auto kink = begin; kink <= middle; ++kink) sum += kink->jump;
       if (sum >= level) {
-        found = middle->at;
+        found = {middle->at, sum - level};
         end = middle;
       } else {
         level -= sum;

@@ -139,7 +139,8 @@ inline Solution solve(const Dual& dual, const Settings& settings, const Iterate&
     point.a = start.a;
     point.multipliers = start.multipliers;
     dual.refresh(all_of(dual.size()), point);
-  } else {
+  } else if (dual.equalities() > 1) {
+    // Intercepts alone may meet every margin, and an objective of zero has no relative gap.
     solution.certificate = certify(dual, point);
     if (solution.certificate.gap == 0) return solution;
   }

@@ -20,6 +20,15 @@ class WorkingSet {
     return dual_.kinds() > 32 * dual_.channels() && dual_.size() < kSmallBlock * dual_.equalities();
   }
 
+  // A round costs the square of this, on top of a pass over the active variables. There should be
+  // room for all that are free, and for more than `moved` in the last round.
+  Index capacity(Index free, Index moved) const {
+    constexpr Index kUsual = 384;
+    if (dual_.size() <= kUsual || has_small_blocks()) return kUsual;
+    const Index least = std::clamp<Index>(std::max(dual_.size() / 20, 4 * moved / 3), 128, kUsual);
+    return std::clamp<Index>(3 * free / 2, least, 4 * kUsual);
+  }
+
   // `slopes` holds the scaled slope of each of the `active` variables. The result is sorted.
   Indices choose(const Indices& active, const VectorXd& slopes, const VectorXd& a, Index capacity) {
     capacity_ = capacity;

@@ -61,8 +61,11 @@ class KernelEstimator(BaseEstimator):
 
     def _sample(self, X: ArrayLike, y: ArrayLike, sample_weight: Any) -> tuple[Sample, Codes]:
         """The rows that have weight, and their positions in X."""
-        clean = _is_clean(X, 2, "f") and _is_clean(y, 1, "fiub") and np.shape(X)[0] == np.size(y)
-        x, target = validate_data(self, X, y, skip_check_array=clean, **self._accepted(X))
+        if _is_clean(X, 2, "f") and _is_clean(y, 1, "fiub") and np.shape(X)[0] == np.size(y):
+            x, target, self.n_features_in_ = X, np.asarray(y), np.shape(X)[1]
+            self.__dict__.pop("feature_names_in_", None)
+        else:
+            x, target = validate_data(self, X, y, **self._accepted(X))
         x = _by_rows(x)
         weights = row_weights(sample_weight, len(target))
         kept = np.flatnonzero(weights)
@@ -148,10 +151,11 @@ class Regressor(RegressorMixin, KernelEstimator):
 def _by_rows(x: Any) -> Floats:
     if not issparse(x):
         return np.ascontiguousarray(x, dtype=np.float64)
-    if not x.has_canonical_format:
-        x = x.copy()
-        x.sum_duplicates()
-    return cast(Floats, csr_array(x))
+    rows = csr_array(cast(Any, x))
+    if not rows.has_canonical_format:
+        rows = rows.copy()
+        rows.sum_duplicates()
+    return cast(Floats, rows)
 
 
 def _is_clean(values: object, ndim: int, kinds: str) -> bool:

@@ -71,5 +71,5 @@ def labelled_cost(cost: Any, classes: Sequence[Any]) -> tuple[tuple[float, ...],
                     f"The {axis} of cost are labelled {list(labels)}, "
                     f"but the classes are {list(classes)}."
                 )
-        cost = cost.reindex(index=classes, columns=classes)
+        cost = cost.reindex(index=list(classes), columns=list(classes))
     return tuple(map(tuple, cost_matrix(cost, len(classes)).tolist()))

@@ -48,6 +48,7 @@ class Subproblem:
         self._sources: dict[str, GramSource] = {}
         self._centre = np.zeros(0)
         self._previous: core.Sweep | None = None
+        self._constraints: object = None  # those that `_previous` meets
 
     def solve(self, settings: Sequence[Setting], options: Options) -> Solved:
         """Solve for settings that have learnt kernels, and differ only in their penalties."""
@@ -55,6 +56,9 @@ class Subproblem:
         if constant is not None:
             return self._constant_solution(constant, len(settings))
         problem, grid = self.problem(settings[0]), [self.penalties(each) for each in settings]
+        constraints = settings[0].intercepts, settings[0].cost
+        if constraints != self._constraints:
+            self._previous, self._constraints = None, constraints
         has_path = options.solver == "auto" and self.model != "svm_plus"
         sweep = path_sweep(problem, grid) if has_path else None
         sweep = sweep or problem.solve(grid, options.tol, options.solver, self._previous)
@@ -70,11 +74,11 @@ class Subproblem:
         """The dual problem at C = 1 and a correction penalty of 1."""
         sample, gram = self.sample, self._decision_gram(setting.kernel)
         if self.model == "msvm":
-            return core.msvm(
-                gram, sample.y, sample.weights, cost_matrix(setting.cost, sample.n_classes)
-            )
+            cost = cost_matrix(setting.cost, sample.n_classes)
+            return core.msvm(gram, sample.y.astype(np.int64), sample.weights, cost)
         if self._pair is None:
-            margins = core.Margins(sample.y - self._origin(), sample.weights, setting.epsilon)
+            amounts = sample.y.astype(np.float64) - self._origin()
+            margins = core.Margins(amounts, sample.weights, setting.epsilon)
         else:
             margins = core.Margins(self._signs(), sample.weights, None)
         if self.model == "svm":

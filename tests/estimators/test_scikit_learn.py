@@ -37,4 +37,8 @@ def test_groups_are_routed_to_fit_predict_and_score():
         scores = cross_validate(pipeline, x, y, cv=KFold(3), params={"groups": groups})
         predictions = search.best_estimator_.predict(x, groups=groups)
     assert search.best_estimator_[-1].correction == ssvm.RBF(gamma=0.5)
-    assert min(search.best_score_, scores["test_score"].min(), np.mean(predictions == y)) > 0.9
+    assert np.mean(predictions == y) > 0.9
+    for (train, test), score in zip(KFold(3).split(x), scores["test_score"], strict=True):
+        scaler = StandardScaler().fit(x[train])
+        model.fit(scaler.transform(x[train]), y[train], groups=groups[train])
+        assert score == np.mean(model.predict(scaler.transform(x[test]), groups[test]) == y[test])
