@@ -43,7 +43,7 @@ def _r(*arguments: str) -> str:
     done = subprocess.run([program, *arguments], capture_output=True, text=True, errors="replace")
     if done.returncode:
         raise RuntimeError(
-            f"R could not install structsvm:\n{done.stderr}\nIt needs the R packages reticulate "
-            'and generics. In R, run: install.packages(c("reticulate", "generics"))'
+            f"R could not install structsvm:\n{done.stderr}\nIt needs the R packages generics, "
+            'reticulate and rlang. In R: install.packages(c("generics", "reticulate", "rlang"))'
         )
     return done.stdout

@@ -34,7 +34,11 @@ new_data <- function(data, context, groups = NULL) {
   if (is.null(data) || is.null(context$matrix) || inherits(data, "structsvm_frame")) {
     return(as_frame(data))
   }
-  frame <- matrix_frame(data, context$matrix, groups)
+  given <- if (is.list(data) && !is.data.frame(data)) data else list(x = data, groups = groups)
+  frame <- matrix_frame(given[["x"]], context$matrix, given[["groups"]])
+  if (!is.null(given[["y"]])) {
+    frame[[context$matrix$response]] <- given[["y"]]
+  }
   structure(frame, class = c("structsvm_frame", "data.frame"))
 }
 

@@ -11,34 +11,44 @@ model_function <- function(name) {
     if (!matrix_form && missing(formula)) {
       refuse(name, "() needs a formula, or x and y.")
     }
+    written <- as.list(rlang::enquos0(...))
+    roles <- c("subset", "weights", if (!matrix_form) c("groups", "y"))
+    for (role in intersect(roles, names(call))) {
+      written[[role]] <- do.call(rlang::enquo0, list(as.name(role)))
+    }
     if (matrix_form) {
       inputs <- if (missing(x)) formula else x
       input <- from_matrix(inputs, if (missing(y)) data else y, if (!missing(groups)) groups)
     } else {
       input <- list(formula = as_formula(formula, parent.frame()), data = as_frame(data))
     }
-    unused <- c("subset", "weights", if (!matrix_form) c("groups", "y"))
-    arguments <- read_arguments(call, environment(), unused, input$data, parent.frame())
+    arguments <- read_arguments(written, input$data)
     action <- if (missing(na.action)) getOption("na.action", "na.omit") else na.action
     fit_model(name, call, input, arguments, match.fun(action))
   }
 }
 
-# Evaluates the arguments in `...` and `others`. Those with a value per row may use the columns.
-read_arguments <- function(call, frame, others, data, caller) {
-  dots <- eval(quote(as.list(substitute(list(...)))[-1]), frame)
-  if (!all(nzchar(names_of(dots)))) {
+# Evaluates each argument where it was written. Those with a value per row see the columns first.
+read_arguments <- function(written, data) {
+  if (!all(nzchar(names_of(written)))) {
     refuse("Name every argument after the data, as in C = 1.")
   }
-  others <- stats::setNames(nm = intersect(others, names(call)))
-  promises <- lapply(c(sprintf("..%d", seq_along(dots)), others), as.name)
-  written <- c(dots, lapply(others, function(name) do.call(substitute, list(as.name(name), frame))))
-  Map(function(name, code, promise) {
+  Map(function(name, argument) {
+    code <- rlang::quo_get_expr(argument)
     per_row <- name %in% per_row_arguments
-    uses_columns <- (per_row || name == "subset") && any(all.vars(code) %in% names(data))
-    value <- if (uses_columns) eval(code, data, caller) else eval(promise, frame)
+    value <- eval(code, if (per_row || name == "subset") data, rlang::quo_get_env(argument))
     if (per_row) name_if_column(value, code, data) else value
-  }, names(written), written, promises)
+  }, names(written), written)
+}
+
+# After the fit there are no data to look in, so a bare name that is no variable is a column's.
+column_or_value <- function(argument) {
+  code <- rlang::quo_get_expr(argument)
+  env <- rlang::quo_get_env(argument)
+  if (is.name(code) && is.function(get0(as.character(code), env, ifnotfound = identity))) {
+    return(as.character(code))
+  }
+  unname(eval(code, env))
 }
 
 # `w`, `data$w` and `data[["w"]]` go by name, so that a dot leaves the column out.

@@ -9,7 +9,7 @@ from_matrix <- function(x, y, groups) {
   }
   names <- matrix_names(x)
   own <- utils::tail(make.unique(c(names, "y", "groups")), 2)
-  layout <- list(names = names, named = !is.null(colnames(x)), groups = own[2])
+  layout <- list(names = names, named = !is.null(colnames(x)), response = own[1], groups = own[2])
   data <- matrix_frame(x, layout, groups)
   data[[own[1]]] <- if (is.data.frame(y)) y[[1]] else y
   text <- paste(own[1], "~ .", if (!is.null(groups)) paste("|", own[2]))

@@ -88,7 +88,7 @@ msvm <- model_function("msvm")
 #' * `one_se`: whether to take the sparsest fit within a standard error of the best.
 #' * `epsilon`, `cost`: as in [svm()].
 #' * `replicates`, `test`: in `selection_frequency()`, the number of samples, and a data frame on
-#'   which to measure errors.
+#'   which to measure errors; with `x` and `y`, a list of another `x` and `y`.
 #'
 #' @inheritParams svm
 #' @return A fit with `$theta`, `$selected` and `$components(newdata)`; or a study with
@@ -147,7 +147,8 @@ compare_methods <- model_function("compare_methods")
 #' @param fit A fit.
 #' @param folds A count, or the name of a column whose levels are left out one at a time. By
 #'   default, the fit's own.
-#' @param ... `cluster`, `repeats`, `metric`, `n_jobs` or `progress`, by name.
+#' @param cluster A column whose rows stay together. By default, the fit's own.
+#' @param ... `repeats`, `metric`, `n_jobs` or `progress`, by name.
 #' @param seed By default the fit's own if it was given one, else drawn from R's generator.
 #' @return A result with `$error`, `$sd`, `$folds` and `$predictions`.
 #' @examples
@@ -155,11 +156,13 @@ compare_methods <- model_function("compare_methods")
 #' cross_validate(fit)
 #' cross_validate(fit, folds = "sex")$folds
 #' @export
-cross_validate <- function(fit, folds = NULL, ..., seed = NULL) {
+cross_validate <- function(fit, folds = NULL, ..., cluster = NULL, seed = NULL) {
+  folds <- column_or_value(rlang::enquo0(folds))
+  cluster <- column_or_value(rlang::enquo0(cluster))
   if (is.null(seed) && inherits(fit, "structsvm_fit") && isTRUE(context_of(fit)$drew_seed)) {
     seed <- draw_seed()
   }
-  derive("cross_validate", fit, unname(folds), ..., seed = seed)
+  derive("cross_validate", fit, folds, ..., cluster = cluster, seed = seed)
 }
 
 #' Fit again on fewer basis functions

@@ -27,6 +27,9 @@ predict.structsvm_fit <- function(object, newdata = NULL,
     prob = "predict_proba",
     "predict"
   )
+  if ("data" %in% ...names()) {
+    refuse("predict() takes the rows as newdata, not data.")
+  }
   context <- context_of(object)
   newdata <- new_data(newdata, context, groups)
   values <- call_with_context(context, object, method, list(data = newdata, ...))

@@ -4,7 +4,7 @@
 \alias{cross_validate}
 \title{Estimate a fit's error}
 \usage{
-cross_validate(fit, folds = NULL, ..., seed = NULL)
+cross_validate(fit, folds = NULL, ..., cluster = NULL, seed = NULL)
 }
 \arguments{
 \item{fit}{A fit.}
@@ -12,7 +12,9 @@ cross_validate(fit, folds = NULL, ..., seed = NULL)
 \item{folds}{A count, or the name of a column whose levels are left out one at a time. By
 default, the fit's own.}
 
-\item{...}{\code{cluster}, \code{repeats}, \code{metric}, \code{n_jobs} or \code{progress}, by name.}
+\item{...}{\code{repeats}, \code{metric}, \code{n_jobs} or \code{progress}, by name.}
+
+\item{cluster}{A column whose rows stay together. By default, the fit's own.}
 
 \item{seed}{By default the fit's own if it was given one, else drawn from R's generator.}
 }

@@ -65,7 +65,7 @@ that may be zero. \code{selection_frequency()} repeats that on bootstrap samples
 \item \code{one_se}: whether to take the sparsest fit within a standard error of the best.
 \item \code{epsilon}, \code{cost}: as in \code{\link[=svm]{svm()}}.
 \item \code{replicates}, \code{test}: in \code{selection_frequency()}, the number of samples, and a data frame on
-which to measure errors.
+which to measure errors; with \code{x} and \code{y}, a list of another \code{x} and \code{y}.
 }
 }
 

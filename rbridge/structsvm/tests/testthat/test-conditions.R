@@ -38,6 +38,7 @@ test_that("bad arguments are refused in R's terms", {
   expect_refusal(svm(heart_disease ~ absent(age), small), "absent(age) fails")
   expect_refusal(svm(~age, small), "response")
   expect_refusal(svm(small, heart_disease ~ .), "formula comes first")
+  expect_refusal(predict(quick(heart_disease ~ ., small), data = small), "newdata")
   expect_refusal(RBF(width = 0), "positive")
   expect_refusal(cross_validate(lm(mpg ~ wt, mtcars)), "class lm")
 })

@@ -74,11 +74,18 @@ test_that("subset and weights are evaluated in the data", {
   expect_refusal(quick(heart_disease ~ ., small, subset = c(TRUE, FALSE)), "subset must")
 })
 
+test_that("arguments are evaluated where they were written, even through a wrapper", {
+  limit <- 0
+  older <- function(limit) quick(heart_disease ~ ., small, subset = age > limit)
+  expect_equal(nobs(older(60)), sum(small$age > 60))
+})
+
 test_that("a column with a role may be bare or quoted, and a dot leaves it out", {
   data <- cbind(small, w = rep(1:3, 90), centre = heart$centre)
   tuned <- function(...) svm(heart_disease ~ ., data, kernel = Linear(), ...)
   bare <- tuned(weights = w, folds = centre)
   expect_equal(bare$design$inputs$term_names, names(small)[-1])
+  expect_equal(cross_validate(bare, folds = sex)$folds$n_test, as.vector(table(data$sex)))
   expect_identical(tuned(weights = "w", folds = "centre")$tuning, bare$tuning)
   expect_identical(tuned(weights = data$w, folds = data[["centre"]])$tuning, bare$tuning)
 })

@@ -62,6 +62,11 @@ test_that("the matrix form matches the formula", {
   expect_equal(decide(fit, x[5, ], groups = small$sex[5]), expected[5])
   expect_refusal(predict(fit, unname(x[, 1:2])), "fitted on 3 columns, not 2")
   expect_refusal(svm(x, 1:3), "one value for each")
+  held_out <- list(x = x, y = small$heart_disease)
+  expect_equal(
+    lambda_path(x, small$heart_disease, kernel = Linear(), validation = held_out)$validation,
+    lambda_path(heart_disease ~ . - sex, small, kernel = Linear(), validation = small)$validation
+  )
   colnames(x) <- c("y", "y", "")
   expect_same_fit(quick(x = x, y = small$heart_disease), quick(heart_disease ~ . - sex, small))
 })
