@@ -1,7 +1,9 @@
 """The one function that R calls: bytes in, bytes out."""
 
 import shlex
+import signal
 import sys
+import traceback
 import warnings
 from typing import Any
 
@@ -45,9 +47,7 @@ def answer(request: bytes | bytearray | memoryview) -> bytearray:
         except KeyboardInterrupt:
             reply = {"status": "interrupt"}
         except Exception as error:
-            expected = isinstance(error, ValueError | TypeError | AttributeError | OSError)
-            message = in_r_terms(str(error)) if expected else f"{type(error).__name__}: {error}"
-            reply = {"status": "error", "message": message, "column": getattr(error, "column", "")}
+            reply = {"status": "interrupt"} if _came_from_sigint(error) else _failure(error)
     return _reply(reply, caught)
 
 
@@ -59,6 +59,18 @@ def _carry_out(request: RObject) -> object:
             f"{__version__}. To match them, run this in a terminal and restart R: {INSTALL_COMMAND}"
         )
     return OPERATIONS[from_r(operation)](*from_r(arguments))
+
+
+def _came_from_sigint(error: Exception) -> bool:
+    """reticulate 1.28's handler runs R code, and raises RuntimeError if R sees the signal first."""
+    handler = getattr(signal.getsignal(signal.SIGINT), "__code__", None)
+    return any(frame.f_code is handler for frame, _ in traceback.walk_tb(error.__traceback__))
+
+
+def _failure(error: Exception) -> dict[str, Any]:
+    expected = isinstance(error, ValueError | TypeError | AttributeError | OSError)
+    message = in_r_terms(str(error)) if expected else f"{type(error).__name__}: {error}"
+    return {"status": "error", "message": message, "column": getattr(error, "column", "")}
 
 
 def _reply(reply: dict[str, Any], caught: list[warnings.WarningMessage]) -> bytearray:

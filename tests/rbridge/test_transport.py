@@ -1,6 +1,7 @@
 """The bytes between the languages, against R's own reader and writer, and fuzzed."""
 
 import contextlib
+import signal
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ import pytest
 import pystructsvm as ssvm
 from pystructsvm.rbridge import _results, answer
 from pystructsvm.rbridge._from_r import from_r
+from pystructsvm.rbridge._operations import OPERATIONS
 from pystructsvm.rbridge._serial import serialize, unserialize
 from pystructsvm.rbridge._to_r import to_r
 from pystructsvm.rbridge._wording import in_r_terms
@@ -54,9 +56,8 @@ def test_damaged_requests_get_an_answer():
     frame = ssvm.datasets.load("heart").head(20).astype({"heart_disease": "category"})
     frame["text"] = list("ab") * 10
     keywords = {"data": frame, "C": 1.0, "kernel": ssvm.RBF(width=2)}
-    good = request("call", None, "svm", [None], keywords)
-    arguments = unserialize(good)
-    arguments.values[2].values[2].values[0] = to_r("heart_disease ~ .")
+    arguments = unserialize(request("call", None, "svm", [None], keywords))
+    arguments.values[2].values[2].values[0] = to_r("heart_disease ~ .")  # in a list, as R sends it
     good = serialize(arguments)
     assert from_r(unserialize(answer(good)))["status"] == "ok"
 
@@ -78,6 +79,20 @@ def test_damaged_requests_get_an_answer():
         seen.add(reply["status"])
         assert reply["status"] == "ok" or reply["message"]
     assert seen == {"ok", "error"}
+
+
+def test_an_error_in_the_hosts_signal_handler_is_an_interrupt(monkeypatch):
+    def handler(*_):
+        raise RuntimeError
+
+    monkeypatch.setitem(OPERATIONS, "interrupted", lambda: signal.raise_signal(signal.SIGINT))
+    monkeypatch.setitem(OPERATIONS, "failed", lambda: 1 / 0)
+    previous = signal.signal(signal.SIGINT, handler)
+    try:
+        replies = [from_r(unserialize(answer(request(name)))) for name in ("interrupted", "failed")]
+    finally:
+        signal.signal(signal.SIGINT, previous)
+    assert [reply["status"] for reply in replies] == ["interrupt", "error"]
 
 
 def test_deep_lists_are_refused():

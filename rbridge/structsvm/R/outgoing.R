@@ -59,7 +59,8 @@ replace_columns <- function(frame, where, with) {
   chosen <- vapply(frame, function(column) is.list(column) || where(column), NA)
   frame <- unclass(frame)
   frame[chosen] <- lapply(frame[chosen], with)
-  structure(frame, class = "data.frame")
+  class(frame) <- "data.frame"
+  frame
 }
 
 # Text gets R's order of levels. What looks like numbers or names of rows stays text, so that
