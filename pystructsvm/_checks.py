@@ -1,13 +1,18 @@
-"""Checks of scalar arguments, worded the same way everywhere."""
+"""Checks of scalar arguments, and warnings, given the same way everywhere."""
 
+import inspect
 import math
+import warnings
 from collections.abc import Sequence
 from numbers import Integral, Real
+
+# The built-in types come first: a check against the abstract one is slow, and grids make many.
+_NUMBERS = (float, int, Real)
 
 
 def check_number(name: str, value: object, *, zero_allowed: bool = False) -> float:
     """Return `value` as a float, if it is finite and positive."""
-    if isinstance(value, Real) and not isinstance(value, bool):
+    if isinstance(value, _NUMBERS) and not isinstance(value, bool):
         number = float(value)
         if math.isfinite(number) and (number > 0 or (zero_allowed and number == 0)):
             return number
@@ -28,3 +33,11 @@ def check_choice(name: str, value: object, choices: Sequence[str]) -> str:
     if isinstance(value, str) and value in choices:
         return value
     raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
+
+
+def warn(message: str, category: type[Warning] = UserWarning) -> None:
+    """Warn at the caller's own line, however deep in the package the cause was found."""
+    frame, level = inspect.currentframe(), 1
+    while frame and frame.f_globals.get("__name__", "").partition(".")[0] == __package__:
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, category, stacklevel=level)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from contextvars import ContextVar
-from functools import cache
+from functools import cache, cached_property
 from numbers import Integral
 from typing import TypeVar
 
@@ -49,15 +49,17 @@ def parallel_map(
     function: Callable[[Item], Result],
     items: Iterable[Item],
     on_done: Callable[[], object] | None = None,
+    *,
+    portable: bool = False,
 ) -> list[Result]:
     """Apply `function` to each item, dividing the thread budget among the calls.
 
-    The calls run on threads, because the core releases the GIL. Inside `joblib.parallel_config`
-    they run on the backend chosen there instead. `on_done` is called, on this thread, once for
-    each item.
+    The calls run on threads, because the core releases the GIL. `portable` ones are worth sending
+    elsewhere, and inside `joblib.parallel_config` run on the backend chosen there instead.
+    `on_done` is called, on this thread, once for each item.
     """
     results = []
-    with closing(_results(function, list(items))) as finished:
+    with closing(_results(function, list(items), portable)) as finished:
         for result in finished:
             results.append(result)
             if on_done is not None:
@@ -65,24 +67,38 @@ def parallel_map(
     return results
 
 
-def _results(function: Callable[[Item], Result], items: list[Item]) -> Generator[Result]:
-    backend, _ = joblib.parallel.get_active_backend(prefer="threads")
-    workers = min(threads(), len(items))
-    if _budget.get() != 1 and len(items) > 1 and not getattr(backend, "uses_threads", False):
-        tasks = (joblib.delayed(_run)(function, item, 1, ()) for item in items)
-        yield from joblib.Parallel(n_jobs=-1, return_as="generator")(tasks)
-    elif workers <= 1:
-        for item in items:
-            check_stop()
-            yield function(item)
+def _results(
+    function: Callable[[Item], Result], items: list[Item], portable: bool
+) -> Generator[Result]:
+    if len(items) <= 1:
+        check_stop()
+        yield from map(function, items)
+    elif portable and (workers := _backend_workers()):
+        tasks = (joblib.delayed(_run_elsewhere)(function, item) for item in items)
+        yield from joblib.Parallel(n_jobs=workers, return_as="generator")(tasks)
+    elif (workers := min(threads(), len(items))) == 1:
+        with _serial_blas:
+            yield from (_run(function, item, 1, _stops.get()) for item in items)
     else:
         stop = threading.Event()
         share, stops = threads() // workers, (*_stops.get(), stop)
-        with _blas().limit(limits=1, user_api="blas"), ThreadPoolExecutor(workers) as pool:
+        with _serial_blas, ThreadPoolExecutor(workers) as pool:
             try:
                 yield from pool.map(lambda item: _run(function, item, share, stops), items)
             finally:
                 stop.set()
+
+
+def _backend_workers() -> int:
+    """The n_jobs of the joblib backend that the caller has chosen, or 0 if it is this process."""
+    backend, n_jobs = joblib.parallel.get_active_backend(prefer="threads")
+    return 0 if getattr(backend, "uses_threads", False) else int(n_jobs or -1)
+
+
+def _run_elsewhere(function: Callable[[Item], Result], item: Item) -> Result:
+    """A worker has one core for each task, so the task spreads no further."""
+    with joblib.parallel_config("sequential"), _serial_blas:
+        return _run(function, item, 1, ())
 
 
 def _run(
@@ -104,6 +120,30 @@ def _cores() -> int:
     return int(share) if share.isdigit() and int(share) > 0 else int(joblib.cpu_count())
 
 
-@cache
-def _blas() -> ThreadpoolController:
-    return ThreadpoolController()
+class _SerialBlas:
+    """Holds BLAS to one thread while any tasks run, so that they round alike wherever they do.
+
+    The setting belongs to the process. The first caller in makes it, and the last out undoes it.
+    """
+
+    def __init__(self) -> None:
+        self._lock, self._callers = threading.Lock(), 0
+
+    @cached_property
+    def _libraries(self) -> ThreadpoolController:
+        return ThreadpoolController().select(user_api="blas")
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._callers:
+                self._limit = self._libraries.limit(limits=1)
+            self._callers += 1
+
+    def __exit__(self, *error: object) -> None:
+        with self._lock:
+            self._callers -= 1
+            if not self._callers:
+                self._limit.restore_original_limits()
+
+
+_serial_blas = _SerialBlas()

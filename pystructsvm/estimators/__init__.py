@@ -1,15 +1,17 @@
 """Arrays in, arrays out: the only callers of the core."""
 
+from ._anova import FittedAnova
 from ._decisions import TIE, class_pairs, class_scores, classify, hinge_loss, pair_names
 from ._fitting import fit_machine, grid_decisions, learn_settings
 from ._functions import Expansion, LinearFunction
 from ._grouped import kernels_by_group
 from ._inputs import Model, Options, Sample, Setting
 from ._lambda_path import SETS, LambdaEvents, PathProblem, check_path_size
+from ._limits import check_classes, check_msvm_size
 from ._machine import Machine
 from ._msvm import MSVMClassifier, labelled_cost
 from ._multi_task import MultiTaskSVMClassifier, MultiTaskSVMRegressor
-from ._parts import part_shapes
+from ._parts import count_parts, part_shapes
 from ._screening import f_ratios
 from ._structure import Structure, StructuredMachine
 from ._structured import StructuredSVMClassifier, StructuredSVMRegressor
@@ -24,6 +26,7 @@ __all__ = [
     "SETS",
     "TIE",
     "Expansion",
+    "FittedAnova",
     "LambdaEvents",
     "LinearFunction",
     "MSVMClassifier",
@@ -46,12 +49,15 @@ __all__ = [
     "StructuredSVMRegressor",
     "ThetaEvents",
     "check_basis_size",
+    "check_classes",
+    "check_msvm_size",
     "check_path_size",
     "choose_basis",
     "class_pairs",
     "class_scores",
     "class_weights",
     "classify",
+    "count_parts",
     "f_ratios",
     "fit_machine",
     "grid_decisions",

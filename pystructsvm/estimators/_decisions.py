@@ -2,8 +2,10 @@
 
 import itertools
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from .._arrays import Codes, Floats
 from ._inputs import Model
@@ -34,11 +36,19 @@ def class_scores(model: Model, decisions: Floats, n_classes: int) -> Floats:
         return decisions
     if n_classes == 2:
         return np.concatenate([-decisions, decisions], axis=-1)
-    lower, upper = np.eye(n_classes)[np.transpose(class_pairs(n_classes))]
-    margins = decisions @ (upper - lower)
-    votes = (decisions > 0) @ (upper - lower) + lower.sum(axis=0)
+    sides, by_pair = _sides(n_classes), decisions.reshape(-1, decisions.shape[-1]).T
+    margins = np.asarray(sides @ by_pair).T
+    votes = (sides @ (by_pair > 0)).T + np.arange(n_classes)[::-1]
     scores: Floats = votes + margins / (3 * (1 + np.abs(margins)))
-    return scores
+    return scores.reshape(*decisions.shape[:-1], n_classes)
+
+
+@lru_cache(maxsize=8)
+def _sides(n_classes: int) -> "csr_array[np.float64]":
+    """Classes by pairs: 1 for the class that a positive output means, and -1 for the other."""
+    classes = np.ravel(class_pairs(n_classes))
+    signs = np.resize([-1.0, 1.0], len(classes))
+    return csr_array((signs, (classes, np.arange(len(classes)) // 2)))
 
 
 def classify(model: Model, decisions: Floats, n_classes: int) -> Codes:

@@ -8,6 +8,7 @@ import numpy as np
 from .._arrays import Codes, Flags, Floats
 from .._checks import check_choice, check_number
 from ..kernels import Kernel
+from ._limits import check_classes
 
 Model = Literal["svm", "svm_plus", "svm_mtl", "msvm"]
 
@@ -43,6 +44,9 @@ class Sample:
     n_groups: int = 1
     z: Floats | None = None
     basis: Flags | None = None
+
+    def __post_init__(self) -> None:
+        check_classes(len(self.y), self.n_classes, self.n_groups)
 
     def group_codes(self) -> Codes:
         return np.zeros(len(self.y), np.int64) if self.groups is None else self.groups

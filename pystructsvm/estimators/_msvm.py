@@ -1,15 +1,17 @@
 """The multicategory SVM, as a scikit-learn estimator."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Self
 
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from .._arrays import Codes
 from ..kernels import RBF, Kernel
 from ._base import Classifier
 from ._decisions import cost_matrix
-from ._inputs import Setting
+from ._inputs import Sample, Setting
+from ._limits import check_msvm_size
 from ._svm import Ungrouped
 from ._weights import ClassWeight
 
@@ -54,6 +56,10 @@ class MSVMClassifier(Classifier, Ungrouped):
         self.tol = tol
         self.solver = solver
         self.n_jobs = n_jobs
+
+    def _fit(self, sample: Sample, kept: Codes) -> Self:
+        check_msvm_size(len(sample.y), sample.n_classes)
+        return super()._fit(sample, kept)
 
     def _setting(self) -> Setting:
         cost = labelled_cost(self.cost, self.classes_.tolist())

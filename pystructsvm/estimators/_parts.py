@@ -13,6 +13,21 @@ LINEAR, SMOOTH, SPLINE, FACTOR, GAUSSIAN, POLYNOMIAL = range(6)
 MOST_PIECES = 1_000_000
 
 
+def count_parts(anova: Anova, n_columns: int) -> int:
+    """The number of parts, found without listing them."""
+    terms = _terms(anova, n_columns)
+    if not _is_split(anova):
+        return len(terms)
+    numeric = [not count for count in anova.levels or [0] * n_columns]
+    count = sum(1 << sum(numeric[column] for column in term) for term in terms)
+    if count > MOST_PIECES:
+        raise ValueError(
+            f"Splitting gives more than {MOST_PIECES:,} parts, as an interaction of q numeric "
+            "variables has 2^q. Use Spline(), or fewer interactions."
+        )
+    return count
+
+
 def part_terms(anova: Anova, n_columns: int) -> Codes:
     """The term of each part."""
     if _is_split(anova):
@@ -54,16 +69,12 @@ def _terms(anova: Anova, n_columns: int) -> Sequence[Sequence[int]]:
 
 def _pieces(anova: Anova, n_columns: int) -> list[tuple[int, tuple[int, ...]]]:
     """Each part's term and the shapes of its members: every numeric one is linear or smooth."""
+    count_parts(anova, n_columns)  # refuses too many
     factors = set(np.flatnonzero(anova.levels or []).tolist())
     choices = [
         [(FACTOR,) if column in factors else (LINEAR, SMOOTH) for column in term]
         for term in _terms(anova, n_columns)
     ]
-    if sum(2 ** each.count((LINEAR, SMOOTH)) for each in choices) > MOST_PIECES:
-        raise ValueError(
-            f"Splitting gives more than {MOST_PIECES:,} parts, as an interaction of q numeric "
-            "variables has 2^q. Use Spline(), or fewer interactions."
-        )
     return [(at, shapes) for at, each in enumerate(choices) for shapes in itertools.product(*each)]
 
 

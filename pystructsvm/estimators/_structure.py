@@ -8,6 +8,7 @@ from .._arrays import Codes, Flags, Floats
 from .._checks import check_count, check_number
 from ._anova import FittedAnova
 from ._functions import Expansion
+from ._limits import check_msvm_size
 from ._machine import Machine
 
 MOST_PRODUCTS = 250_000_000  # parts times rows times outputs: 2 GB, held twice
@@ -49,6 +50,7 @@ class Structure:
 
     def check_size(self, parts: int, n_rows: int, n_classes: int) -> None:
         """Refuse a problem that would not fit in memory."""
+        check_msvm_size(n_rows, n_classes)
         if parts * n_rows * (n_classes or 2) > MOST_PRODUCTS:
             raise ValueError(
                 f"{parts:,} terms on {n_rows:,} rows are too many: terms x rows x classes (2 in "

@@ -1,20 +1,29 @@
 """From a formula and a frame to arrays. Formulas mean what they mean in R."""
 
 from ._design import Design
-from ._encoding import Encoding
+from ._encoding import Encoding, Layout
+from ._groups import Grouping
 from ._inputs import Inputs
+from ._levels import Levels, find_levels, spare_columns
 from ._rows import Rows
-from ._table import COMPUTED_IN_R, ComputedInRError
+from ._table import COMPUTED_IN_R, ComputedInRError, Table
 from ._training import read_training
-from ._variable import can_compute
+from ._variable import Variable, can_compute
 
 __all__ = [
     "COMPUTED_IN_R",
     "ComputedInRError",
     "Design",
     "Encoding",
+    "Grouping",
     "Inputs",
+    "Layout",
+    "Levels",
     "Rows",
+    "Table",
+    "Variable",
     "can_compute",
+    "find_levels",
     "read_training",
+    "spare_columns",
 ]

@@ -1,5 +1,6 @@
 """One column of numbers or labels, whatever type it arrived in."""
 
+import re
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
@@ -20,15 +21,22 @@ _KINDS: dict[str, Kind] = {
     **dict.fromkeys(["timedelta", "timedelta64"], "date"),
     "boolean": "logical",
 }
+_END = r"(-?(?:inf|\d+(?:\.\d+)?(?:e[-+]\d+)?))"
+_INTERVAL = re.compile(rf"([(\[]){_END}, {_END}([)\]])")
+_CLOSED: dict[str, Any] = {"(]": "right", "[)": "left", "[]": "both", "()": "neither"}
 
 
 @dataclass(frozen=True)
 class Column:
-    """Numbers, or positions in `labels` if it has those. NaN is missing in both."""
+    """Numbers, or positions in `labels` if it has those. NaN is missing in both.
+
+    `intervals` says that the labels spell pandas intervals, which `as_interval` gives back.
+    """
 
     values: Floats
     kind: Kind = "number"
     labels: tuple[Label, ...] | None = None
+    intervals: bool = False
 
     def take(self, rows: Codes) -> Self:
         return replace(self, values=self.values[rows])
@@ -92,7 +100,19 @@ def _labelled(codes: Codes, found: list[Any], kind: Kind) -> Column:
         order.sort(key=lambda label: (isinstance(label, str), label))
     place: dict[Label | None, float] = {label: code for code, label in enumerate(order)}
     recode = np.array([*(place.get(label, np.nan) for label in labels), np.nan])
-    return Column(recode[codes], kind, tuple(order))
+    intervals = all(
+        isinstance(each, pd.Interval) and as_interval(str(each)) == each for each in found
+    )
+    return Column(recode[codes], kind, tuple(order), intervals)
+
+
+def as_interval(label: Label) -> "pd.Interval[float] | Label":
+    """The interval of numbers that a label spells, or else the label."""
+    if not (spelt := _INTERVAL.fullmatch(str(label))):
+        return label
+    opening, left, right, closing = spelt.groups()
+    low, high = (int(end) if end.lstrip("-").isdigit() else float(end) for end in (left, right))
+    return pd.Interval(low, high, closed=_CLOSED[opening + closing])
 
 
 def _is_blank(value: object) -> bool:

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from .._checks import check_choice
-from ._column import Label
+from ._column import Label, as_interval
 from ._groups import Grouping
 from ._inputs import Inputs, encode_inputs, read_inputs
 from ._rows import Rows
@@ -25,6 +25,8 @@ class Design:
     ----------
     formula : str
     response_name : str
+    interval_classes : bool
+        Whether the classes arrived as pandas intervals, as from `pd.cut`.
     inputs : Inputs
     privileged : Inputs or None
     n_dropped : int
@@ -40,6 +42,7 @@ class Design:
     formula: str
     response_name: str
     response: Variable
+    interval_classes: bool
     inputs: Inputs
     privileged: Inputs | None
     grouping: Grouping | None
@@ -54,8 +57,13 @@ class Design:
 
     @property
     def classes(self) -> tuple[Label, ...]:
-        """The response's own labels, the positive one second; empty in regression."""
+        """The classes as plain values, the positive one second; empty in regression."""
         return self.response.levels
+
+    @property
+    def labels(self) -> tuple[Any, ...]:
+        """The classes as the response held them, and as predictions do."""
+        return tuple(map(as_interval, self.classes)) if self.interval_classes else self.classes
 
     @property
     def group_name(self) -> str | None:
@@ -149,7 +157,7 @@ class Design:
         source = np.full(rows.n_input, -1)
         source[rows.position] = np.arange(len(rows))
         if labels:
-            values = pd.Index(self.classes).to_numpy()[np.asarray(values, np.int64)]
+            values = pd.Index(self.labels).to_numpy()[np.asarray(values, np.int64)]
         filled = pd.api.extensions.take(np.asarray(values), source, allow_fill=True)
         if filled.ndim == 1:
             return pd.Series(filled, index=rows.index, name=self.response_name)

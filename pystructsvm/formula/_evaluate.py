@@ -117,7 +117,7 @@ def _logical(truth: Flags, unknown: Flags) -> Column:
 def _factor(column: Column) -> Column:
     codes, labels = Column(column.values.ravel(), column.kind, column.labels).factor()
     values = np.where(codes < 0, np.nan, codes).reshape(column.values.shape)
-    return Column(values, "category", labels)
+    return Column(values, "category", labels, column.intervals)
 
 
 def _places(column: Column, known: list[Label]) -> Floats:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from .._arrays import Codes, Flags, Floats
 from ._column import Label
+from ._table import Table
 
 _PER_ROW = (
     "variables", "weights", "position", "privileged", "y", "groups", "group_order", "cluster",
@@ -56,6 +57,15 @@ class Rows:
 
     def __len__(self) -> int:
         return len(self.position)
+
+    @property
+    def input_index(self) -> "pd.Index[Any]":
+        """The labels of all `n_input` rows."""
+        return pd.RangeIndex(self.n_input) if self.index is None else self.index
+
+    def beside(self, role: str, given: object) -> "pd.Series[Any]":
+        """An argument, checked to have one value for each of the `n_input` rows."""
+        return Table(pd.DataFrame(index=self.input_index)).per_row(role, given)[0]
 
     def take(self, indices: Codes | Flags) -> Self:
         """The given rows. Codes keep their meaning."""

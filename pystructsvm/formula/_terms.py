@@ -1,11 +1,11 @@
 """The parts of a formula, and R's algebra of terms."""
 
-import warnings
 from collections.abc import Iterable, Sequence
 from itertools import chain
 from math import comb
 from typing import NamedTuple
 
+from .._checks import warn
 from ._syntax import Node, deparse, parse, quote
 
 MAX_INTERACTIONS = 100_000
@@ -105,7 +105,7 @@ class _Algebra:
             return {self.variable(label, node): None}
         if node.kind == "number" and node.text in ("0", "1"):
             if removing == (node.text == "1"):
-                warnings.warn("The intercept stays: -1 and +0 have no effect.", stacklevel=2)
+                warn("The intercept stays: -1 and +0 have no effect.")
             return {}
         if node.kind == "prefix" and node.text in "+-":
             terms = self.expand(node.args[0], removing != (node.text == "-"))

@@ -1,12 +1,11 @@
 """From a formula and training data to a design and its rows."""
 
-import warnings
 from collections.abc import Iterable
 
 import numpy as np
 
 from .._arrays import Codes, Flags, Floats
-from .._checks import check_choice
+from .._checks import check_choice, warn
 from . import _misreads
 from ._column import Column, Label, read_column, show
 from ._design import Design
@@ -98,6 +97,7 @@ def read_training(
         formula=formula,
         response_name=display_name(left),
         response=response,
+        interval_classes=outcome.intervals,
         inputs=inputs,
         privileged=privileged_inputs,
         grouping=grouping,
@@ -206,8 +206,5 @@ def _complete_rows(missing: dict[str, Flags], wanted: Flags) -> tuple[Codes, dic
         advice = f"Most values are missing in {worst}. Fill them in, or leave such columns out."
         if not len(rows):
             raise ValueError(f"The data have no complete rows. {advice}")
-        warnings.warn(
-            f"{n_dropped:,} of {n_wanted:,} rows are incomplete and left out. {advice}",
-            stacklevel=4,
-        )
+        warn(f"{n_dropped:,} of {n_wanted:,} rows are incomplete and left out. {advice}")
     return rows, counts

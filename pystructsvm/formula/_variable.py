@@ -1,6 +1,5 @@
 """One variable of a formula: what it learns from the training rows, and how it codes new ones."""
 
-import warnings
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
@@ -8,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from .._arrays import Codes, Floats
+from .._checks import warn
 from . import _misreads
 from ._column import Column, Label, match, show
 from ._evaluate import FACTOR, arguments, columns_of, constants, evaluate
@@ -88,10 +88,7 @@ def read_variable(node: Node, table: Table, *, as_labels: bool = False) -> Colum
         for name in columns_of(node, table):
             missing &= ~table.column(name).missing()
         if missing.any() and Node("constant", "NA") not in node.walk():
-            warnings.warn(
-                f"{deparse(node)} is undefined in {missing.sum():,} rows, which count as missing.",
-                stacklevel=2,
-            )
+            warn(f"{deparse(node)} is undefined in {missing.sum():,} rows, which count as missing.")
     return column
 
 

@@ -1,13 +1,16 @@
 """The result of a formula function."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 
 from .._arrays import Floats
 from .._checks import check_choice
+from ..estimators import Model, class_scores
 from ..formula import Design, Rows
 from ..report import FIT
 from ..selection import METRIC_NAMES, Calibration, Predictor, Recipe, Tuning, calibrate, job
@@ -15,6 +18,8 @@ from ._coef import coefficients
 from ._outputs import Output, predictions, scores
 from ._result import Result
 from ._study import Study
+
+_PAIR_VALUES_AT_ONCE = 1 << 23
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -119,7 +124,7 @@ class Fit(Result):
         Series
             With the index of `data`, and missing where an input is missing.
         """
-        return predictions(self.design, self.tuned.reading, *self._decide(data, unseen_groups))
+        return predictions(self.design, *self._decide(data, unseen_groups))
 
     def decision_function(
         self, data: Any = None, *, unseen_groups: str = "error", pairwise: bool = False
@@ -138,8 +143,7 @@ class Fit(Result):
         Series or DataFrame
             For two classes, positive means the second. For more, the largest column wins.
         """
-        rows, decisions = self._decide(data, unseen_groups)
-        return scores(self.design, self.tuned.reading, rows, decisions, pairwise)
+        return scores(self.design, *self._decide(data, unseen_groups, pairwise), pairwise)
 
     def predict_proba(self, data: Any = None, *, unseen_groups: str = "error") -> Output:
         """The probability of each class, from a fit made with `probability=True`.
@@ -156,16 +160,26 @@ class Fit(Result):
         """
         if self.calibration is None:
             raise ValueError("This fit has no probabilities. Fit classes with probability=True.")
-        rows, decisions = self._decide(data, unseen_groups)
-        probabilities = self.calibration.probabilities(self.tuned.reading, decisions)
-        return self.design.spread(rows, probabilities, columns=self.design.classes)
+        reading, rows, decisions = self._decide(data, unseen_groups)
+        probabilities = self.calibration.probabilities(reading, decisions)
+        return self.design.spread(rows, probabilities, columns=self.design.labels)
 
-    def _decide(self, data: Any, unseen_groups: str) -> tuple[Rows, Floats]:
+    def _decide(
+        self, data: Any, unseen_groups: str, pairwise: bool = False
+    ) -> tuple[Model, Rows, Floats]:
+        """The model by whose rule to read the decision values, the rows, and those values."""
         shared = check_choice("unseen_groups", unseen_groups, ("error", "shared")) == "shared"
         if shared and self.tuned.needs_groups and self.tuned.reading != "svm_mtl":
             raise ValueError("Separate SVMs share no function to use for an unseen group.")
         rows = self.study.rows if data is None else self._read(data, shared)
-        return rows, self.predictor.decision(rows)
+        reading, k = self.tuned.reading, len(self.design.classes)
+        step = _PAIR_VALUES_AT_ONCE // max(1, math.comb(k, 2))
+        if pairwise or k <= 2 or reading == "msvm" or len(rows) <= step:
+            return reading, rows, self.predictor.decision(rows)
+        # Pairs far outnumber classes, so their votes are counted a few rows at a time.
+        pieces = map(rows.take, np.split(np.arange(len(rows)), range(step, len(rows), step)))
+        votes = [class_scores(reading, self.predictor.decision(each), k) for each in pieces]
+        return "msvm", rows, np.concatenate(votes)
 
     def _read(self, data: Any, allow_unseen: bool) -> Rows:
         unseen = "allow" if allow_unseen else "error"

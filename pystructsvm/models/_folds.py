@@ -7,7 +7,7 @@ import numpy as np
 
 from .._checks import check_count
 from ..formula import Rows
-from ..selection import Balanced, ByLevel, Folds, Listed
+from ..selection import Balanced, ByLevel, Folds, Listed, check_fold_count
 
 
 def is_column(folds: object) -> bool:
@@ -26,10 +26,12 @@ def read_folds(folds: Any, rows: Rows) -> Folds:
         plan = ByLevel(folds if isinstance(folds, str) else "folds")
         if rows.fold is None or np.ptp(rows.fold) == 0:
             raise ValueError(f"{plan.column!r} has one level only, so none can be left out.")
+        check_fold_count(int(rows.fold.max()) + 1, len(rows))
     elif hasattr(folds, "split"):
         plan = _listed(folds, rows)
     else:
         plan = Balanced(check_count("folds, if not a column or a splitter,", folds, least=2))
+        check_fold_count(min(plan.count, len(rows)), len(rows))
 
     if rows.cluster is not None:
         if np.ptp(rows.cluster) == 0:
@@ -48,6 +50,8 @@ def _listed(splitter: Any, rows: Rows) -> Listed:
     groups = rows.groups if rows.cluster is None else rows.cluster
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "The groups parameter is ignored")
+        if hasattr(splitter, "get_n_splits"):
+            check_fold_count(splitter.get_n_splits(rows.variables, rows.y, groups), len(rows))
         splits = list(splitter.split(rows.variables, rows.y, groups))
     if not splits or any(np.max(part, initial=0) >= len(rows) for s in splits for part in s):
         raise ValueError(

@@ -18,6 +18,8 @@ from ._result import Result
 from ._structured_recipe import Counts, Names, part_names, part_table, read_structured
 from ._study import Study
 
+MOST_REPLICATES = 100_000
+
 
 @dataclass(frozen=True, repr=False, eq=False)
 class SelectionStudy(Result):
@@ -146,6 +148,8 @@ def selection_frequency(
     """
     refuse_unknown(selection_frequency, common, StudyKeywords)
     count = check_count("replicates", replicates)
+    if count > MOST_REPLICATES:
+        raise ValueError(f"replicates may be at most {MOST_REPLICATES:,}, not {count:,}.")
     own = {
         "lam": lam, "lam_theta": lam_theta, "kernel": kernel, "theta_max": theta_max,
         "update": update, "lam_final": lam_final, "epsilon": epsilon, "cost": cost, "keep": keep,

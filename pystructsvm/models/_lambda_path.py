@@ -1,6 +1,6 @@
 """The result of `lambda_path`."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -25,7 +25,7 @@ from ..selection import (
 )
 from ._fit import Fit
 from ._result import Result
-from ._study import Study, check_metric
+from ._study import Study
 from ._thinning import ThinnedFit, row_labels
 
 
@@ -173,14 +173,13 @@ class LambdaPath(Result):
             error `se` at `lam`. An error rate is constant in the interval, and `lam` is its middle.
             Any other metric is smooth there, and `lam` is where it is least.
         """
-        study = self.study.divided_by(folds, None)
-        metric = check_metric(metric or study.setup.metric, study.setup, study.rows)
-        if metric == "auc":
+        study = self.study.divided_by(folds, None).scored_by(metric)
+        setup = study.setup
+        if setup.metric == "auc":
             raise ValueError('There is no exact curve for "auc". Choose another metric.')
-        setup = replace(study.setup, metric=metric)
         with job(n_jobs, progress):
             ends, lam, error, se = lambda_curve(self.tuned, setup, study.rows, self.lam_min)
-        if metric in STEPPED:
+        if setup.metric in STEPPED:
             scores = np.nan_to_num([error, se])
             first = np.r_[True, (np.abs(np.diff(scores)) > 1e-12 * error.max()).any(axis=0)]
             ends, error, se = ends[np.r_[first, True]], error[first], se[first]

@@ -24,7 +24,9 @@ def scores(design: Design, model: Model, rows: Rows, decisions: Floats, pairwise
     if len(classes) <= 2:
         return design.spread(rows, decisions[:, -1])
     if not pairwise:
-        return design.spread(rows, class_scores(model, decisions, len(classes)), columns=classes)
+        return design.spread(
+            rows, class_scores(model, decisions, len(classes)), columns=design.labels
+        )
     if model == "msvm":
         raise ValueError("The multicategory SVM has a function for each class, not for each pair.")
     return design.spread(rows, decisions, columns=pair_names(classes))

@@ -82,11 +82,12 @@ def by_code(name: str, given: Any, labels: Sequence[Any], kind: str) -> dict[int
     """A mapping by label as one by code. A label may be spelt as text, as names are in R."""
     codes = {spell: code for code, label in enumerate(labels) for spell in (str(label), label)}
     codes |= {str(label).upper(): codes[label] for label in labels if isinstance(label, bool)}
-    if unknown := [key for key, _ in given.items() if key not in codes]:
+    keys = {key: key if key in codes else str(key) for key, _ in given.items()}
+    if unknown := [key for key, spelt in keys.items() if spelt not in codes]:
         raise ValueError(
             f"{name} names {_show(unknown)}, but the {kind} labels are {_show(labels)}."
         )
-    return {codes[key]: value for key, value in given.items()}
+    return {codes[keys[key]]: value for key, value in given.items()}
 
 
 def costs(given: Costs, design: Design, reordered: bool) -> Cost | None:

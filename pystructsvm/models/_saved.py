@@ -3,13 +3,6 @@
 import math
 
 from .. import estimators, formula, kernels, selection, storage
-from ..estimators._anova import FittedAnova
-from ..formula._encoding import Layout
-from ..formula._groups import Grouping
-from ..formula._variable import Variable
-from ..selection._machines import Scaling, View
-from ..selection._tuning import Round
-from ._columns import Levels
 from ._comparison import Comparison
 from ._fit import Fit
 from ._frequency import SelectionStudy
@@ -41,18 +34,18 @@ PARTS: dict[str, type] = {
     "folds.by_level": selection.ByLevel,
     "folds.listed": selection.Listed,
     "folds.sorted": selection.Sorted,
-    "grouping": Grouping,
+    "grouping": formula.Grouping,
     "inputs": formula.Inputs,
     "kernel.anova": kernels.Anova,
-    "kernel.fitted_anova": FittedAnova,
+    "kernel.fitted_anova": estimators.FittedAnova,
     "kernel.linear": kernels.Linear,
     "kernel.per_group": selection.PerGroup,
     "kernel.polynomial": kernels.Polynomial,
     "kernel.rbf": kernels.RBF,
     "kernel.spline": kernels.Spline,
     "lambda_events": estimators.LambdaEvents,
-    "layout": Layout,
-    "levels": Levels,
+    "layout": formula.Layout,
+    "levels": formula.Levels,
     "linear_function": estimators.LinearFunction,
     "machine": estimators.Machine,
     "nested": Nested,
@@ -65,16 +58,16 @@ PARTS: dict[str, type] = {
     "recipe.svm": selection.SVMRecipe,
     "recipe.thinned": selection.ThinnedRecipe,
     "replicates": selection.Replicates,
-    "round": Round,
+    "round": selection.Round,
     "rows": formula.Rows,
-    "scaling": Scaling,
+    "scaling": selection.Scaling,
     "setup": selection.Setup,
     "structure": estimators.Structure,
     "study": Study,
     "theta_events": estimators.ThetaEvents,
     "tuning": selection.Tuning,
-    "variable": Variable,
-    "view": View,
+    "variable": formula.Variable,
+    "view": selection.View,
 }
 
 # The core checks the arrays that it is given. These check the counts that size an allocation.

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from .._checks import check_count
-from ..estimators import Structure, part_shapes
+from ..estimators import Structure, count_parts, part_shapes
 from ..formula import Inputs
 from ..kernels import RBF, Anova, Kernel, Linear, Polynomial, Spline
 from ..selection import StructuredRecipe
@@ -41,7 +41,8 @@ def read_structured(
         asked.get("update", "one_step"),
         _term_positions(asked.get("keep", ()), design.inputs),
     )
-    parts = max(len(part_table(design.inputs, kernel)) for kernel in kernels)
+    terms, levels = design.inputs.terms, design.inputs.levels
+    parts = max(count_parts(Anova(kernel, terms, levels), len(levels)) for kernel in kernels)
     structure.check_size(parts, len(study.rows), len(design.classes))
     lam, lam_final = (given.numbers(name, asked.get(name)) for name in ("lam", "lam_final"))
     one_lam = lam is not None and len(lam) == 1

@@ -4,13 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-import numpy as np
-
 from .._checks import check_choice, check_count, check_number
-from ..estimators import Options
-from ..formula import Design, Rows, read_training
-from ..selection import AMOUNT_METRICS, CLASS_METRICS, Setup, response
-from ._columns import Levels, find_levels, spare_columns
+from ..estimators import Options, check_classes
+from ..formula import Design, Levels, Rows, find_levels, read_training, spare_columns
+from ..selection import AMOUNT_METRICS, CLASS_METRICS, Setup
 from ._folds import is_column, read_folds
 from ._parameters import by_code
 
@@ -52,6 +49,11 @@ class Study:
         plan = read_folds(plan if folds is None else folds, rows)
         return replace(self, setup=replace(self.setup, folds=plan), rows=rows)
 
+    def scored_by(self, metric: str | None) -> Self:
+        """The study with another metric. None keeps its own."""
+        checked = check_metric(metric or self.setup.metric, self.setup, self.rows)
+        return replace(self, setup=replace(self.setup, metric=checked))
+
     def _levels(self, role: str, given: Any) -> Levels:
         return find_levels(role, given, self.design, self.rows, self.spare)
 
@@ -70,6 +72,7 @@ def read_study(
         fold_column=folds if is_column(folds) else None,
         **{name: given.get(name) for name in ("task", "positive", "weights", "cluster")},
     )
+    check_classes(len(rows), len(design.classes))
     setup = Setup(
         design=design,
         scale=given.get("scale", "standard"),
@@ -87,8 +90,7 @@ def check_metric(metric: object, setup: Setup, rows: Rows) -> str:
     """Return `metric`, if it suits the task and the folds."""
     choices = CLASS_METRICS if setup.n_classes else AMOUNT_METRICS
     metric = check_choice(f"In {setup.design.task}, metric", metric, choices)
-    y = response(rows)
-    if metric == "auc" and not any(np.ptp(y[split.test]) for split in setup.split(rows)):
+    if metric == "auc" and not replace(setup, metric=metric).scorable_splits(rows):
         raise ValueError('metric="auc" needs a fold that holds out two classes. Use larger folds.')
     return metric
 

@@ -18,7 +18,7 @@ from ._parameters import Costs, Kernels, Numbers
 from ._result import Result
 from ._structured import StructuredFit
 from ._structured_recipe import Counts, Names, part_names, read_structured
-from ._study import Study, check_metric
+from ._study import Study
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -116,9 +116,8 @@ class ThetaPath(Result):
             One row for each interval from `lower` to `upper` on which `error` and its standard
             error `se` are constant, with `lam_theta` a value inside it.
         """
-        study = self.study.divided_by(folds, None)
-        metric = check_metric(metric or study.setup.metric, study.setup, study.rows)
-        setup = replace(study.setup, metric=metric)
+        study = self.study.divided_by(folds, None).scored_by(metric)
+        setup = study.setup
         with job(n_jobs, progress):
             breakpoints, error, se = theta_curve(self.tuned, setup, study.rows, self.steps.floor)
         changes = (np.diff(error) != 0) | (np.diff(np.nan_to_num(se)) != 0)

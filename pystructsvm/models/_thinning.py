@@ -10,7 +10,6 @@ from .._arrays import Codes
 from .._checks import check_count
 from ..estimators import Options
 from ..formula import Rows
-from ..formula._table import Table
 from ..selection import SVMRecipe, ThinnedRecipe, Tuning, job
 from ._fit import Fit
 
@@ -79,10 +78,9 @@ def read_basis(given: Any, rows: Rows) -> int | tuple[int, ...]:
     """A count, or the rows' positions in the data. Rows that the fit leaves out are passed over."""
     if np.ndim(given) == 0:
         return check_count("basis, if not a list of rows,", given)
-    index = _index(rows)
+    index = rows.input_index
     if pd.api.types.infer_dtype(given) == "boolean":
-        flags, _ = Table(pd.DataFrame(index=index)).per_row("A boolean basis", given)
-        wanted = flags.to_numpy(bool, na_value=False)
+        wanted = rows.beside("A boolean basis", given).to_numpy(bool, na_value=False)
     else:
         labels = pd.Index(given)
         if len(unknown := labels[~labels.isin(index)]):
@@ -96,9 +94,5 @@ def read_basis(given: Any, rows: Rows) -> int | tuple[int, ...]:
 
 def row_labels(rows: Rows, which: Codes | slice = slice(None)) -> "pd.Index[Any]":
     """The data's own labels for some of the complete rows."""
-    labels: pd.Index[Any] = _index(rows).to_flat_index()[rows.position[which]]
+    labels: pd.Index[Any] = rows.input_index.to_flat_index()[rows.position[which]]
     return labels.rename("row")
-
-
-def _index(rows: Rows) -> "pd.Index[Any]":
-    return pd.RangeIndex(rows.n_input) if rows.index is None else rows.index

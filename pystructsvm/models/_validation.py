@@ -12,11 +12,21 @@ from .._checks import check_count
 from ..estimators import Model
 from ..formula import Design, Rows
 from ..report import CROSS_VALIDATION
-from ..selection import METRIC_NAMES, Assessment, Balanced, ByLevel, Recipe, assess, flatten, job
+from ..selection import (
+    METRIC_NAMES,
+    Assessment,
+    Balanced,
+    ByLevel,
+    Recipe,
+    assess,
+    check_fold_count,
+    flatten,
+    job,
+)
 from ._fit import Fit
 from ._outputs import Output, predictions, scores
 from ._result import Result
-from ._study import Study, check_metric
+from ._study import Study
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -42,7 +52,9 @@ class Nested:
     def run(cls, recipes: Sequence[Recipe], inner: Study, outer: Study, repeats: object) -> Self:
         """Test on the folds of `outer`, and tune on those of `inner`."""
         setup, repeats = outer.setup, check_count("repeats", repeats)
-        if repeats > 1 and not isinstance(setup.folds, Balanced):
+        if isinstance(setup.folds, Balanced):
+            check_fold_count(repeats * min(setup.folds.count, len(outer.rows)), len(outer.rows))
+        elif repeats > 1:
             raise ValueError("repeats needs folds to be a count: given folds would be the same.")
         splits = [s for i in range(repeats) for s in setup.folds.split(outer.rows, setup.seed, i)]
         if not splits:
@@ -158,14 +170,8 @@ def cross_validate(
     if not isinstance(fit, Fit):
         raise TypeError(f"cross_validate needs a fit, such as svm(formula, data), not {fit!r:.60}.")
     inner = fit.study.divided_by(None, cluster)
-    outer = inner.divided_by(folds, None)
-    setup = outer.setup
-    setup = replace(
-        setup,
-        metric=check_metric(metric or setup.metric, setup, outer.rows),
-        seed=setup.seed if seed is None else check_count("seed", seed, least=0),
-    )
+    outer = inner.divided_by(folds, None).scored_by(metric)
+    if seed is not None:
+        outer = replace(outer, setup=replace(outer.setup, seed=check_count("seed", seed, least=0)))
     with job(n_jobs, progress):
-        return CrossValidation(
-            Nested.run([fit.recipe], inner, replace(outer, setup=setup), repeats)
-        )
+        return CrossValidation(Nested.run([fit.recipe], inner, outer, repeats))

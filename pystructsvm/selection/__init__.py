@@ -6,12 +6,12 @@ A method joins by subclassing `Recipe` and `Predictor`; `search` tunes any param
 from ._bootstrap import Replicates, bootstrap
 from ._by_group import ByGroupPredictor, ByGroupRecipe
 from ._calibration import Calibration, calibrate
-from ._folds import Balanced, ByLevel, Folds, Listed, Sorted, Split
+from ._folds import Balanced, ByLevel, Folds, Listed, Sorted, Split, check_fold_count
 from ._lambda_curve import STEPPED, lambda_curve
 from ._lambda_path import Patience, ScaledPath, at_penalty, lam_times_c
-from ._machines import MachinePredictor
+from ._machines import MachinePredictor, Scaling, View
 from ._method import Predictor, Recipe, Setup
-from ._metrics import AMOUNT_METRICS, CLASS_METRICS, METRIC_NAMES, Cost
+from ._metrics import AMOUNT_METRICS, CLASS_METRICS, METRIC_NAMES, Cost, tally
 from ._nested import Assessment, assess
 from ._per_group import PerGroup
 from ._progress import job
@@ -23,13 +23,14 @@ from ._structured import StructuredPredictor, StructuredRecipe
 from ._svm import SVMRecipe
 from ._theta_curve import theta_curve
 from ._thinned import ThinnedRecipe
-from ._tuning import Tuning, flatten
+from ._tuning import SCORES, Round, Tuning, flatten
 
 __all__ = [
     "AMOUNT_METRICS",
     "CLASS_METRICS",
     "METHODS",
     "METRIC_NAMES",
+    "SCORES",
     "STEPPED",
     "Assessment",
     "Association",
@@ -48,8 +49,10 @@ __all__ = [
     "Predictor",
     "Recipe",
     "Replicates",
+    "Round",
     "SVMRecipe",
     "ScaledPath",
+    "Scaling",
     "Setup",
     "Sorted",
     "Split",
@@ -57,11 +60,13 @@ __all__ = [
     "StructuredRecipe",
     "ThinnedRecipe",
     "Tuning",
+    "View",
     "assess",
     "association",
     "at_penalty",
     "bootstrap",
     "calibrate",
+    "check_fold_count",
     "corrected_t",
     "flatten",
     "job",
@@ -71,5 +76,6 @@ __all__ = [
     "search",
     "shared_kernel",
     "six_methods",
+    "tally",
     "theta_curve",
 ]

@@ -4,6 +4,7 @@ Each applies to any subset of the rows that it was made for, so tuning can be re
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -14,6 +15,8 @@ from ..formula import Rows
 from ._response import classes_of
 
 DEFAULT_FOLDS = 5
+MOST_FOLDS = 100_000
+MOST_FOLD_ROWS = 100_000_000  # folds times rows: every fold lists its rows
 
 
 class Split(NamedTuple):
@@ -84,11 +87,19 @@ class Listed(Folds):
 
     def split(self, rows: Rows, seed: int, repeat: int = 0) -> list[Split]:
         return _usable(
-            [
-                (np.isin(rows.position, train), np.isin(rows.position, test))
-                for train, test in zip(self.train, self.test, strict=True)
-            ]
+            (np.isin(rows.position, train), np.isin(rows.position, test))
+            for train, test in zip(self.train, self.test, strict=True)
         ) or Balanced().split(rows, seed, repeat)
+
+
+def check_fold_count(count: int, n_rows: int) -> None:
+    """Refuse more folds, counting those of all repeats, than can be listed."""
+    most = max(DEFAULT_FOLDS, min(MOST_FOLDS, MOST_FOLD_ROWS // n_rows))
+    if count > most:
+        raise ValueError(
+            f"With {n_rows:,} rows there can be at most {most:,} folds, over all repeats. Ask for "
+            "fewer; to keep the rows of each level together, name the column in cluster."
+        )
 
 
 def thin(rows: Rows, indices: Codes, size: int, seed: int) -> Codes:
@@ -112,9 +123,9 @@ def _deal(order: Codes, count: int) -> Codes:
 
 
 def _hold_out_each(fold: Codes) -> list[Split]:
-    return _usable([(fold != level, fold == level) for level in np.unique(fold)])
+    return _usable((fold != level, fold == level) for level in np.unique(fold))
 
 
-def _usable(masks: list[tuple[Flags, Flags]]) -> list[Split]:
+def _usable(masks: Iterable[tuple[Flags, Flags]]) -> list[Split]:
     splits = (Split(np.flatnonzero(train), np.flatnonzero(test)) for train, test in masks)
     return [split for split in splits if len(split.train) and len(split.test)]

@@ -11,6 +11,7 @@ from ..formula import Inputs
 from ..kernels import RBF, Kernel, Linear, Polynomial, Spline
 from ._analytic import standard_deviation
 from ._method import Scale
+from ._metrics import Cost
 from ._per_group import PerGroup
 from ._search import Axis
 
@@ -79,9 +80,10 @@ def c_axis(kernel_size: float, space: Space, y: Floats | None) -> Axis:
     return replace(ladder(unit * _spread(y, space), 4, range(-1, 4), range(-4, 7)), settles=True)
 
 
-def lam_axis(kernel_size: float, space: Space) -> Axis:
+def lam_axis(kernel_size: float, space: Space, cost: Cost | None) -> Axis:
     """The multicategory SVM's penalty, from large to small, for C = 1 / (2 n lam) near 16."""
-    unit = kernel_size * _typical_weight(space) / (2 * float(space.weights.sum()))
+    mean_cost = 1.0 if cost is None else float(np.mean(cost, where=np.array(cost) > 0))
+    unit = kernel_size * mean_cost * _typical_weight(space) / (2 * float(space.weights.sum()))
     return ladder(unit, 1 / 4, range(5), range(-3, 8))
 
 

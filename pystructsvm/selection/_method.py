@@ -4,11 +4,13 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
+import numpy as np
+
 from .._arrays import Floats
 from ..estimators import Model, Options, class_weights
 from ..formula import Design, Rows
 from ._folds import Folds, Split
-from ._response import classes_of
+from ._response import classes_of, response
 from ._tuning import Tuning
 
 Scale = Literal["standard", "range", False]
@@ -37,6 +39,11 @@ class Setup:
     def split(self, rows: Rows) -> list[Split]:
         """The folds for tuning on `rows`."""
         return self.folds.split(rows, self.seed)
+
+    def scorable_splits(self, rows: Rows) -> list[Split]:
+        """The folds on which the metric is defined: AUC needs two classes side by side."""
+        y = response(rows)
+        return [each for each in self.split(rows) if self.metric != "auc" or np.ptp(y[each.test])]
 
     def weights(self, rows: Rows) -> Floats:
         """The rows' weights times their classes'."""

@@ -1,5 +1,6 @@
 """Validation losses, for a whole grid of candidates at once. Smaller is always better."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ METRIC_NAMES = {
     "mse": "MSE",
     "mae": "MAE",
 }
+MOST_HELD_OUT = 100_000_000  # decision values
 
 Cost = tuple[tuple[float, ...], ...]
 
@@ -38,6 +40,21 @@ class Tally(NamedTuple):
         if not seen.any():
             return np.full(self.losses.shape[:-1], np.nan)
         return np.asarray(np.mean(self.losses[..., seen] / self.mass[seen], axis=-1))
+
+
+def count_outputs(model: Model, n_classes: int) -> int:
+    """The number of decision values that each row has."""
+    return n_classes if model == "msvm" else max(1, math.comb(n_classes, 2))
+
+
+def check_held_out(model: Model, n_classes: int, n_rows: int) -> None:
+    """Refuse to hold more decision values of one model than fit in memory."""
+    if n_rows * count_outputs(model, n_classes) > MOST_HELD_OUT:
+        raise ValueError(
+            f"{n_classes} classes are too many to cross-validate on {n_rows:,} held-out rows: rows "
+            f"x pairs of classes may be at most {MOST_HELD_OUT:,}. Merge rare classes, use a "
+            "sample of the rows, or fix every parameter."
+        )
 
 
 def pool(tallies: Sequence[Tally]) -> Tally:

@@ -9,7 +9,7 @@ from .._arrays import Codes, Floats
 from ..formula import Rows
 from ._folds import Split
 from ._method import Recipe, Setup
-from ._metrics import pool, tally
+from ._metrics import check_held_out, pool, tally
 from ._progress import tracked_map
 from ._response import response
 
@@ -42,6 +42,9 @@ def assess(
     recipes: Sequence[Recipe], setup: Setup, rows: Rows, splits: Sequence[Split], metric: str
 ) -> list[Assessment]:
     """Tune, fit and test each recipe on the same folds."""
+
+    for recipe in recipes:
+        check_held_out(recipe.reading, setup.n_classes, sum(len(split.test) for split in splits))
 
     def run(task: tuple[Recipe, Split]) -> tuple[Recipe, Floats]:
         recipe, split = task

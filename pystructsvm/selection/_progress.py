@@ -48,6 +48,6 @@ def tracked_map(function: Callable[[Item], Result], items: Sequence[Item]) -> li
     bar = _bar.get()
     token = _bar.set(None)
     try:
-        return parallel_map(function, items, bar.expect(len(items)) if bar else None)
+        return parallel_map(function, items, bar.expect(len(items)) if bar else None, portable=True)
     finally:
         _bar.reset(token)

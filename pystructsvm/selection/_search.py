@@ -14,7 +14,7 @@ from ..estimators import Model
 from ..formula import Rows
 from ._folds import Balanced, Split, thin
 from ._method import Setup
-from ._metrics import Cost, Tally, pool, standard_error, tally
+from ._metrics import Cost, Tally, check_held_out, count_outputs, pool, standard_error, tally
 from ._progress import tracked_map
 from ._response import response
 from ._tuning import Round, Tuning
@@ -23,7 +23,10 @@ FEWEST_RACED = 1000  # training rows in a race's first round
 SPEED_UP = 3  # each round has this many times the rows of the one before
 ENOUGH_HELD_OUT = 4000
 FINALISTS = 2  # candidates that reach the last round; each earlier round admits twice as many
+FAR_BEHIND = 1.25  # times the best error, in the round before the last
+CHANCE_ERRORS = 0.005  # added to that for classes, where a few rows can make the difference
 MOST_DECISIONS = 20_000_000  # values that one fold holds at a time
+MOST_CANDIDATES = 100_000
 TIE = 1e-9  # errors this close, relatively, differ by rounding only
 
 Candidate = dict[str, Any]
@@ -64,23 +67,29 @@ def search(
     values on `held_out`, as (candidates, rows, outputs), to be read as those of `model`.
     """
     grid = _Grid(dict(axes), decide, setup, rows, model, cost)
+    if (size := math.prod(len(axis.start) for axis in axes.values())) > MOST_CANDIDATES:
+        raise ValueError(
+            f"The lists make a grid of {size:,} candidates, and the limit is {MOST_CANDIDATES:,}. "
+            "Shorten them, or leave parameters out to have them tuned over a default grid."
+        )
     undecidable = (
         all(len(axis.values) == 1 for axis in axes.values()) or np.ptp(response(rows)) == 0
     )
-    splits = [] if undecidable else setup.split(rows)
-    if setup.metric == "auc":  # which needs two classes side by side
-        splits = [split for split in splits if np.ptp(response(rows)[split.test]) > 0]
+    splits = [] if undecidable else setup.scorable_splits(rows)
     if not splits:
         middle = tuple(axis.start[(len(axis.start) - 1) // 2] for axis in axes.values())
         return grid.candidate(middle), Tuning()
 
     raced = any(axis.window for axis in axes.values())
     schedule = _race(splits, setup, rows) if raced else [splits]
+    check_held_out(model, setup.n_classes, max(len(split.test) for split in schedule[-1]))
     values = {name: axis.values for name, axis in axes.items()}
     rounds: list[Round] = []
     pending = list(itertools.product(*(axis.start for axis in axes.values())))
     for to_come, folds in zip(reversed(range(len(schedule))), schedule, strict=True):
-        spread = partial(_neighbours, settled=len(rounds) > 1 and not to_come)
+        settled = len(rounds) > 1 and not to_come
+        hopeless = _far_behind(rounds, axes, setup) if settled else set()
+        spread = partial(_neighbours, settled=settled, hopeless=hopeless)
         points, error, se = grid.explore(pending, folds, spread if rounds else _widened)
         best = _first_best(error)
         n_rows = max(len(split.train) for split in folds)
@@ -123,7 +132,7 @@ class _Grid:
 
     def batches(self, points: list[Point], splits: list[Split]) -> list[list[Point]]:
         """Runs of points whose decision values fit in memory, the first axis changing fastest."""
-        outputs = max(1, math.comb(self.setup.n_classes, 2))
+        outputs = count_outputs(self.model, self.setup.n_classes)
         size = max(1, MOST_DECISIONS // (outputs * max(len(split.test) for split in splits)))
         points = sorted(points, key=lambda point: point[::-1])
         return [points[start : start + size] for start in range(0, len(points), size)]
@@ -156,14 +165,29 @@ def _widened(axes: list[Axis], points: list[Point], best: Point) -> set[Point]:
     return set(itertools.product(*sides))
 
 
-def _neighbours(axes: list[Axis], points: list[Point], best: Point, settled: bool) -> set[Point]:
+def _far_behind(rounds: list[Round], axes: Mapping[str, Axis], setup: Setup) -> set[Point]:
+    """The points that more rows will not rescue, which are often the slowest to fit.
+
+    There are none while the best point is still on the move.
+    """
+    before, after = (each.points[_first_best(each.error)] for each in rounds[-2:])
+    if np.any((before != after) & [not axis.settles for axis in axes.values()]):
+        return set()
+    last = rounds[-1]
+    limit = FAR_BEHIND * last.error.min() + (CHANCE_ERRORS if setup.n_classes else 0.0)
+    return set(map(tuple, last.points[last.error > limit].tolist()))
+
+
+def _neighbours(
+    axes: list[Axis], points: list[Point], best: Point, settled: bool, hopeless: set[Point]
+) -> set[Point]:
     """The points one step from the best, which moves as the rows grow."""
     return {
         (*best[:index], at, *best[index + 1 :])
         for index, axis in enumerate(axes)
         for at in (best[index] - 1, best[index] + 1)
         if 0 <= at < len(axis.values) and not (settled and axis.settles)
-    }
+    } - hopeless
 
 
 def _race(splits: list[Split], setup: Setup, rows: Rows) -> list[list[Split]]:

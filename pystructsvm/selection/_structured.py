@@ -157,11 +157,9 @@ class StructuredRecipe(Recipe):
         size = space.size(kernels)
         if not isinstance(kernels.values[0], RBF):
             size /= len(space.inputs.terms)
-        if self.cost is not None:
-            size *= float(np.mean(self.cost, where=np.array(self.cost) > 0))
         if self.regression and np.ptp(y) > 0:
             size *= 2 / standard_deviation(y, space.weights)
-        wide = lam_axis(size, space)
+        wide = lam_axis(size, space, self.cost)
         return Axis(wide.values[wide.start.start :], range(len(wide.start)))
 
     def _lam_theta_axis(self, setup: Setup, rows: Rows) -> Axis:

@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from .._arrays import Floats
-from ..estimators import Model, Sample, Setting, fit_machine
+from ..estimators import Model, Sample, Setting, check_classes, check_msvm_size, fit_machine
 from ..formula import Design, Rows
 from ..kernels import Kernel
 from ._analytic import analytic_c, analytic_epsilon
@@ -51,6 +51,10 @@ class SVMRecipe(Recipe):
         return self.model == "svm_mtl"
 
     def tune(self, setup: Setup, rows: Rows) -> tuple[Self, Tuning]:
+        if self.model == "msvm":
+            check_msvm_size(len(rows), setup.n_classes)
+        elif self.correction:
+            check_classes(len(rows), setup.n_classes, len(setup.design.group_levels))
         axes, tuning = self._axes(setup, rows), Tuning()
         if settled := self._settled_by_single_svm(axes, setup):
             shared = {name: axes[name] for name in axes if name in ("C", "epsilon", "kernel")}
@@ -116,7 +120,7 @@ class SVMRecipe(Recipe):
                 case "epsilon", None:
                     return epsilon_axis(space, y)
                 case "lam", None:
-                    return lam_axis(space.size(kernels) * self._mean_cost(), space)
+                    return lam_axis(space.size(kernels), space, self.cost)
                 case "correction_penalty", None:
                     return penalty_axis(z_space.size(corrections), space.size(kernels))
             return Axis(getattr(self, name))
@@ -132,11 +136,6 @@ class SVMRecipe(Recipe):
             x = Space(setup.design.inputs, rows.variables, rows.weights, setup.scale).x
             values["epsilon"] = analytic_epsilon(x, y, rows.weights)
         return values
-
-    def _mean_cost(self) -> float:
-        return (
-            1.0 if self.cost is None else float(np.mean(self.cost, where=np.array(self.cost) > 0))
-        )
 
     def _settled_by_single_svm(self, axes: dict[str, Axis], setup: Setup) -> list[str]:
         """The parameters to take from a single SVM, where one grid over all would be too large."""

@@ -26,9 +26,7 @@ def theta_curve(
             f"The exact curve takes at most {MOST_ROWS:,} rows, not {len(rows):,}. "
             "structured_svm cross-validates a list of lam_theta."
         )
-    splits, weights = setup.split(rows), setup.weights(rows)
-    if setup.metric == "auc":
-        splits = [split for split in splits if np.ptp(response(rows)[split.test]) > 0]
+    splits, weights = setup.scorable_splits(rows), setup.weights(rows)
     if not splits:
         raise ValueError("Cross-validation needs at least two rows.")
 

@@ -194,7 +194,7 @@ def assert_plain(value):
     elif isinstance(value, np.ndarray):
         assert value.dtype != object
     else:
-        assert value is None or isinstance(value, str | int | float)
+        assert value is None or isinstance(value, str | int | float | pd.Index)
 
 
 def test_results_are_plain_data_and_pickle(trial, fit_each):
@@ -202,3 +202,31 @@ def test_results_are_plain_data_and_pickle(trial, fit_each):
     assert_plain(fit)
     assert_plain(ssvm.cross_validate(fit_each(trial, **fit.params)))
     assert pickle.loads(pickle.dumps(fit)).predict(trial).equals(fit.predict(trial))
+
+
+@pytest.mark.parametrize("left", ["band", "factor(band)"])
+@pytest.mark.parametrize(
+    "cut",
+    [
+        lambda y: pd.cut(y, 3),
+        lambda y: pd.cut(y, [-np.inf, 1e-7, np.inf]),
+        lambda y: pd.cut(y, [-9, 0, 1, 9], right=False),
+    ],
+)
+def test_interval_classes_come_back_as_intervals(trial, tmp_path, left, cut):
+    data = trial.assign(band=cut(trial["amount"]))
+    heavier = {data["band"].iloc[0]: 2}
+    fit = ssvm.svm(f"{left} ~ amount", data, class_weight=heavier, probability=True)
+    assert (fit.predict(data) == data["band"]).mean() > 0.9
+    assert fit.predict_proba().columns.tolist() == data["band"].cat.categories.tolist()
+    fit.save(tmp_path / "fit.ssvm")
+    assert ssvm.load(tmp_path / "fit.ssvm").predict(data).equals(fit.predict(data))
+    data.iloc[0, data.columns.get_loc("amount")] = np.nan
+    assert fit.predict(data).isna().sum() == 1
+
+
+@pytest.mark.parametrize("function", [ssvm.svm, ssvm.structured_svm, ssvm.theta_path])
+def test_warnings_point_at_the_callers_line(trial, function):
+    with pytest.warns(UserWarning, match="undefined|incomplete|intercept") as caught:
+        function("label ~ log(u) - 1", trial)
+    assert [each.filename for each in caught] == [__file__] * 3

@@ -55,3 +55,14 @@ def test_a_race_follows_an_optimum_that_moves_with_the_rows():
 def test_lists_are_not_raced():
     _, _, sizes = run({"a": Axis((1, 2, 3))}, lambda c, m: c["a"], n=20_000)
     assert sizes.tolist() == [16_000] * 15
+
+
+def test_the_last_round_skips_neighbours_that_were_far_behind():
+    best, tuning, _ = run(
+        {"a": DEFAULT}, lambda c, m: {8: 1.1, 9: 1, 10: 2, 11: 1.05}[c["a"]], 20_000
+    )
+    assert best == {"a": 9}
+    assert [each.points.ravel().tolist() for each in tuning.rounds[1:]] == [
+        [8, 9, 10, 11],
+        [8, 9, 11],
+    ]

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from .._arrays import Codes
-from ..formula import Design, Rows
-from ..formula._misreads import check_spelling
-from ..formula._table import Table
+from ._design import Design
+from ._misreads import check_spelling
+from ._rows import Rows
+from ._table import Table
 
 MOST_SPARE_COLUMNS = 50
 MOST_LABELS = 50  # a column with more levels may name people, so only its codes are kept
@@ -45,9 +45,7 @@ def find_levels(
 ) -> Levels:
     """The levels of a column's name, or of one value for each row of the training data."""
     if not isinstance(given, str):
-        index = pd.RangeIndex(rows.n_input) if rows.index is None else rows.index
-        series, _ = Table(pd.DataFrame(index=index)).per_row(role, given)
-        return _read_levels(Table({role: series.array}), role, rows)
+        return _read_levels(Table({role: rows.beside(role, given).array}), role, rows)
     inputs = design.inputs
     if given in inputs.variable_names:
         variable = inputs.variable_names.index(given)
