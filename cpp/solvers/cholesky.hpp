@@ -112,20 +112,10 @@ class Cholesky {
 
   // x = L^-T x. Blocks end at multiples of the lanes from the bottom, so no sum has a ragged end.
   void solve_transposed(VectorXd& x) const {
-    for (Index end = size_; end > 0; end -= kLanes) {
-      const Index first = std::max<Index>(0, end - kLanes);
-      Pack sums[kLanes] = {};
-      for (Index i = end; i < size_; i += kLanes) {
-        const Pack known = simd::load(&x[i]);
-#pragma GCC unroll 8
-        for (Index c = 0; c < kLanes; ++c) sums[c] += simd::load(&factor_(i, first + c)) * known;
-      }
-      for (Index c = end - 1; c >= first; --c) {
-        double value = x[c] - simd::lanes<double>(sums[c - first]).sum();
-        for (Index i = end - 1; i > c; --i) value -= factor_(i, c) * x[i];
-        x[c] = value * (1 / factor_(c, c));
-      }
-    }
+    Index end = size_;
+    for (; end >= kLanes; end -= kLanes)
+      solve_block(end - kLanes, std::integral_constant<Index, kLanes>{}, x);
+    if (end > 0) solve_block(0, end, x);
   }
 
  private:
@@ -135,6 +125,27 @@ class Cholesky {
 
   static Eigen::Map<Row> fixed(RowMatrix<double>& rows, Index k) {
     return Eigen::Map<Row>(&rows(k, 0));
+  }
+
+  // `count` is a constant for whole blocks, which lets their triangle stay in registers.
+  template <class Count>
+  void solve_block(Index first, Count count, VectorXd& x) const {
+    Pack sums[kLanes] = {};
+    for (Index i = first + count; i < size_; i += kLanes) {
+      const Pack known = simd::load(&x[i]);
+#pragma GCC unroll 8
+      for (Index c = 0; c < kLanes; ++c) sums[c] += simd::load(&factor_(i, first + c)) * known;
+    }
+    double values[kLanes];
+    const Index last = count - 1;
+#pragma GCC unroll 8
+    for (Index c = last; c >= 0; --c) {
+      const double* column = &factor_(first, first + c);
+      double value = x[first + c] - simd::lanes<double>(sums[c]).sum();
+#pragma GCC unroll 8
+      for (Index i = last; i > c; --i) value -= column[i] * values[i];
+      x[first + c] = values[c] = value * (1 / column[c]);
+    }
   }
 
   // target.row(r) -= sum over k < depth of  other[r across + k along] values.row(k),  for r <

@@ -16,6 +16,7 @@ class Dual : public Problem, public Equalities {
     require(linear.allFinite() && lower.allFinite() && (lower.array() <= 0).all() &&
                 (upper.array() >= 0).all(),
             "the response, the weights or the penalty are too large to compute with");
+    every_row_ = distinct_rows(all_of(size()));
     measure_scales();
   }
 
@@ -79,7 +80,7 @@ class Dual : public Problem, public Equalities {
     for (const Term& term : terms) {
       const bool first = &term == &terms.front();
       term.gram->block(left_rows, right_rows, first ? out : other, team_);
-      const MatrixXd pairs = term.weight * term.loadings.lazyProduct(term.loadings.transpose());
+      const MatrixXd& pairs = couplings_[&term - terms.data()];
       RowMatrix<T> coupling(channels(), length(right));
       for (Index c = 0; c < length(right); ++c) {
         coupling.col(c) = pairs.col(channel[right[c]]).cast<T>();
@@ -99,25 +100,21 @@ class Dual : public Problem, public Equalities {
   template <class T>
   void add_product(const Indices& targets, const Indices& moved, const VectorXd& steps,
                    VectorXd& sums) const {
-    const Rows target_rows = distinct_rows(targets, [](Index) { return true; });
-    Matrix<T> values;
+    const bool everywhere = is_all(targets);
+    const Rows listed = everywhere ? Rows{} : distinct_rows(targets);
+    const Rows& to = everywhere ? every_row_ : listed;
+    Matrix<T> coef, values;
+    Indices from;
     for (const Term& term : terms) {
-      const VectorXd reach = term.loadings.cwiseAbs().rowwise().sum();
-      const Rows moved_rows =
-          distinct_rows(moved, [&](Index k) { return steps[k] * reach[channel[moved[k]]] != 0; });
-      if (moved_rows.rows.empty()) continue;
-      MatrixXd coef = MatrixXd::Zero(length(moved_rows.rows) + 1, term.outputs());
+      gather_coefficients(term, moved, steps, from, coef);
+      if (from.empty()) continue;
+      term.gram->apply(to.rows, from, coef, values, team_);
       for (Index o = 0; o < term.outputs(); ++o) {
-        for (Index k = 0; k < length(moved); ++k) {
-          coef(moved_rows.places[k] + 1, o) += steps[k] * term.loadings(channel[moved[k]], o);
-        }
-      }
-      term.gram->apply(target_rows.rows, moved_rows.rows,
-                       Matrix<T>(coef.bottomRows(coef.rows() - 1).cast<T>()), values, team_);
-      for (Index o = 0; o < term.outputs(); ++o) {
-        const VectorXd loading = term.weight * term.loadings.col(o);
+        const double* loading = term.loadings.col(o).data();
+        const T* value = values.col(o).data();
+        const double weight = term.weight;
         for (Index k = 0; k < length(targets); ++k) {
-          sums[targets[k]] += loading[channel[targets[k]]] * values(target_rows.places[k], o);
+          sums[targets[k]] += weight * loading[channel[targets[k]]] * value[to.places[k]];
         }
       }
     }
@@ -131,25 +128,56 @@ class Dual : public Problem, public Equalities {
 
  private:
   struct Rows {
-    Indices rows;
-    Indices places;  // of each variable's row; for one that is not wanted, of the last row before
+    Indices rows;    // once for each run of neighbours
+    Indices places;  // of each variable's row in `rows`
   };
 
-  // The rows of the wanted variables, once for each run of neighbours. It does not branch.
-  template <class Wanted>
-  Rows distinct_rows(const Indices& variables, const Wanted& wanted) const {
-    Rows found{Indices(variables.size() + 1), Indices(variables.size())};
-    Index count = 0, last = -1;
+  bool is_all(const Indices& variables) const {
+    return length(variables) == size() && std::is_sorted(variables.begin(), variables.end());
+  }
+
+  Rows distinct_rows(const Indices& variables) const {
+    Rows found{Indices(variables.size()), Indices(variables.size())};
+    Index place = -1, last = -1;
     for (Index k = 0; k < length(variables); ++k) {
       const Index i = row[variables[k]];
-      const Index is_new = Index{wanted(k)} & Index{i != last};
-      found.rows[count] = i;
-      count += is_new;
-      last += is_new * (i - last);
-      found.places[k] = count - 1;
+      place += Index{i != std::exchange(last, i)};
+      found.rows[place] = i;
+      found.places[k] = place;
     }
-    found.rows.resize(count);
+    found.rows.resize(place + 1);
     return found;
+  }
+
+  // The term's unweighted coefficients for the given steps, at the rows where they are not all
+  // zero. Which those are is unpredictable, so the loops do not branch on it.
+  template <class T>
+  void gather_coefficients(const Term& term, const Indices& moved, const VectorXd& steps,
+                           Indices& rows, Matrix<T>& coef) const {
+    const bool everything = is_all(moved);
+    const Rows listed = everything ? Rows{} : distinct_rows(moved);
+    const Rows& from = everything ? every_row_ : listed;
+    MatrixXd sums = MatrixXd::Zero(length(from.rows), term.outputs());
+    for (Index o = 0; o < term.outputs(); ++o) {
+      const double* loading = term.loadings.col(o).data();
+      double* sum = sums.col(o).data();
+      for (Index k = 0; k < length(moved); ++k)
+        sum[from.places[k]] += steps[k] * loading[channel[moved[k]]];
+    }
+    VectorXd sizes = sums.col(0).cwiseAbs();
+    for (Index o = 1; o < term.outputs(); ++o) sizes += sums.col(o).cwiseAbs();
+    rows.resize(from.rows.size());
+    Index count = 0;
+    for (Index place = 0; place < sizes.size(); ++place) {
+      rows[count] = place;
+      count += Index{sizes[place] != 0};
+    }
+    rows.resize(count);
+    coef.resize(count, term.outputs());
+    for (Index o = 0; o < term.outputs(); ++o) {
+      for (Index k = 0; k < count; ++k) coef(k, o) = static_cast<T>(sums(rows[k], o));
+    }
+    for (Index& place : rows) place = from.rows[place];
   }
 
   void measure_scales() {
@@ -164,6 +192,7 @@ class Dual : public Problem, public Equalities {
     double unanchored = 0;  // the size of the functions that rely on a later term's intercepts
     for (const Term& term : terms) {
       const VectorXd kernel = term.weight * term.gram->diagonal();
+      couplings_.emplace_back(term.weight * term.loadings.lazyProduct(term.loadings.transpose()));
       const VectorXd reach = term.loadings.rowwise().squaredNorm();
       for (Index j = 0; j < size(); ++j) diagonal_[j] += kernel[row[j]] * reach[channel[j]];
       unanchored += kernel.mean();
@@ -180,6 +209,8 @@ class Dual : public Problem, public Equalities {
   }
 
   Team& team_;
+  Rows every_row_;
+  std::vector<MatrixXd> couplings_;  // of each term, between channels
   bool bounded_ = true;
   VectorXd diagonal_, stiffness_;
   double largest_diagonal_ = 0, typical_margin_ = 0, typical_bound_ = 0;

@@ -96,7 +96,7 @@ class FreeSet {
       schur_(e, e) += kSlack / weights_[e];
       step.multipliers[e] -= w.col(e).dot(z());
     }
-    Eigen::LDLT<Eigen::Ref<MatrixXd>>(schur_).solveInPlace(step.multipliers);
+    Eigen::LLT<Eigen::Ref<MatrixXd>>(schur_).solveInPlace(step.multipliers);
     for (Index e = 0; e < count; ++e) step.reduced += step.multipliers[e] * w.col(e);
     step.direction = -step.reduced;
     factor_.solve_transposed(step.direction);

@@ -28,7 +28,7 @@ def class_weights(
             check_number(f"The weight of class {label!r}", class_weight.get(label, 1.0))
             for label in classes
         ]
-        return weights * np.array(factors)[y]
+        return weights * np.array(factors, dtype=np.float64).take(y)
     if isinstance(class_weight, str) and class_weight == "balanced":
         totals = np.bincount(y, weights)
         balanced: Floats = weights * (totals.sum() / np.count_nonzero(totals) / totals[y])
