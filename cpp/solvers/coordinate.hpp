@@ -59,6 +59,20 @@ class CoordinateSolver {
   Index steps() const { return progress_.steps; }
 
  private:
+  // Rounding has ended the descent when neither the objective nor the violation sets records.
+  struct Records {
+    double objective = -kInfinity, violation = kInfinity;
+    int idle_rounds = 0;
+
+    void update(double new_objective, const Progress& progress) {
+      const bool record = new_objective > objective * (1 + 1e-7 * progress.gap) ||
+                          progress.violation < 0.99 * violation;
+      objective = std::max(objective, new_objective);
+      if (record) violation = std::min(violation, progress.violation);
+      idle_rounds = record ? 0 : idle_rounds + 1;
+    }
+  };
+
   // Returns false on a handover.
   template <class T>
   bool descend(double target, const Handover& handover) {
@@ -66,57 +80,58 @@ class CoordinateSolver {
     WorkingSet working_set(dual_);
     residual_ = dual_.residual(point_.a);
     dual_objective_ = -point_.a.dot(point_.gradient + dual_.linear) / 2;
-    double best_objective = dual_objective_, least_violation = kInfinity;
-    int idle = 0;
-    Index moved = 0;
+    Records records;
     for (bool stalled = false;;) {
       dual_.team().poll();
       // With few free variables to pin them, a working set's multipliers swing from side to side.
-      if ((length(active_) > 256 || idle > 0) && progress_.free < 4 * dual_.equalities() &&
-          dual_.bounded() && !working_set.has_small_blocks()) {
-        recentre();
-      }
+      const bool loose = progress_.free < 4 * dual_.equalities() && dual_.bounded() &&
+                         !working_set.has_small_blocks();
+      if (loose && (length(active_) > 256 || records.idle_rounds > 0)) recentre();
       survey();
+
       const bool finished = progress_.gap <= target || stalled || progress_.steps >= step_limit_;
-      if (finished && length(active_) == dual_.size()) return true;
+      const bool whole = length(active_) == dual_.size();
+      if (finished && whole) return true;
       // Shrinking can be wrong, so it is checked before the last digits, and when that is cheap
       // beside the work done since.
       const bool nearly = bold_ && progress_.gap <= 100 * target;
-      if (finished || nearly || (progress_.work > next_check_ && length(active_) < dual_.size())) {
-        bold_ = false;
+      if (finished || nearly || (!whole && progress_.work > next_check_)) {
         unshrink<T>();
-        stalled = false;
-        least_violation = kInfinity;
+        bold_ = stalled = false;
+        records.violation = kInfinity;
         continue;
       }
       if (handover && handover(progress_)) return false;
-      shrink();
 
-      const Index capacity = working_set.capacity(progress_.free, moved);
-      const Indices variables = working_set.choose(active_, slopes_, point_.a, capacity);
-      const bool complete = length(variables) < capacity || length(variables) == length(active_);
-      const double reduction =
-          std::max(complete ? 0.01 : 0.2, std::min(0.5, 0.5 * target / progress_.gap));
-      const VectorXd before = gather(point_.a, variables);
-      const Index steps = variables.empty()
-                              ? 0
-                              : pair_steps.run(variables, reduction, 8 * length(variables) + 1000,
-                                               point_, residual_);
-      const VectorXd changes = gather(point_.a, variables) - before;
-      moved = (changes.array() != 0).count();
-      update_gradient<T>(variables, changes);
-      // A round costs as much as this many steps even if it takes none.
-      progress_.steps += std::max<Index>(steps, 64);
-      progress_.work += static_cast<double>(length(variables) * (steps + 4 * length(variables)) +
-                                            20 * length(active_) + 20'000);
-      // Rounding ends the descent when neither the objective nor the violation sets a record.
-      const bool record = dual_objective_ > best_objective * (1 + 1e-7 * progress_.gap) ||
-                          progress_.violation < 0.99 * least_violation;
-      best_objective = std::max(best_objective, dual_objective_);
-      if (record) least_violation = std::min(least_violation, progress_.violation);
-      idle = record ? 0 : idle + 1;
-      stalled = steps == 0 || idle > 30;
+      shrink();
+      const Index steps = take_round(working_set, pair_steps, target);
+      records.update(dual_objective_, progress_);
+      stalled = steps == 0 || records.idle_rounds > 30;
     }
+  }
+
+  // Improves one working set, and returns the number of steps.
+  template <class T>
+  Index take_round(WorkingSet& working_set, PairSteps<T>& pair_steps, double target) {
+    const Index capacity = working_set.capacity(progress_.free, moved_);
+    const Indices variables = working_set.choose(active_, slopes_, point_.a, capacity);
+    const Index count = length(variables);
+    if (count == 0) return 0;
+    // Precision is wasted while violators wait outside, and beyond what the target asks.
+    const bool complete = count < capacity || count == length(active_);
+    const double reduction =
+        std::max(complete ? 0.01 : 0.2, std::min(0.5, 0.5 * target / progress_.gap));
+
+    const VectorXd before = gather(point_.a, variables);
+    const Index steps = pair_steps.run(variables, reduction, 8 * count + 1000, point_, residual_);
+    const VectorXd changes = gather(point_.a, variables) - before;
+    update_gradient<T>(variables, changes);
+
+    moved_ = (changes.array() != 0).count();
+    progress_.steps += std::max<Index>(steps, 64);  // no round is free
+    progress_.work +=
+        static_cast<double>(count * (steps + 4 * count) + 20 * length(active_) + 20'000);
+    return steps;
   }
 
   // Measures the slopes of the active variables, the worst violation and the gap.
@@ -240,6 +255,7 @@ class CoordinateSolver {
   VectorXd slopes_, residual_;
   Progress progress_;
   bool bold_ = true;  // the first shrinking sets aside more
+  Index moved_ = 0;   // in the last round
   double next_check_ = 0;
   double dual_objective_ = 0;
   double travelled_ = 0, repaired_ = 0;  // how far `a` has moved without an exact gradient update

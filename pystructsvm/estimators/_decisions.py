@@ -38,7 +38,7 @@ def class_scores(model: Model, decisions: Floats, n_classes: int) -> Floats:
         return np.concatenate([-decisions, decisions], axis=-1)
     sides, by_pair = _sides(n_classes), decisions.reshape(-1, decisions.shape[-1]).T
     margins = np.asarray(sides @ by_pair).T
-    votes = (sides @ (by_pair > 0)).T + np.arange(n_classes)[::-1]
+    votes = (sides @ (by_pair > TIE)).T + np.arange(n_classes)[::-1]
     scores: Floats = votes + margins / (3 * (1 + np.abs(margins)))
     return scores.reshape(*decisions.shape[:-1], n_classes)
 
@@ -54,7 +54,7 @@ def _sides(n_classes: int) -> "csr_array[np.float64]":
 def classify(model: Model, decisions: Floats, n_classes: int) -> Codes:
     """The predicted class codes. A tie goes to the first of the tied classes."""
     if model != "msvm" and n_classes == 2:
-        return (decisions[..., 0] > 0).astype(np.int64)
+        return (decisions[..., 0] > TIE).astype(np.int64)
     scores = class_scores(model, decisions, n_classes)
     winners: Codes = np.argmax(scores >= scores.max(axis=-1, keepdims=True) - TIE, axis=-1)
     return winners

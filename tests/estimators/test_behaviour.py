@@ -90,6 +90,14 @@ def test_msvm_intercepts_that_are_not_unique_do_not_depend_on_the_solver():
     np.testing.assert_allclose(fits[0].intercept_, fits[1].intercept_, atol=1e-8)
 
 
+def test_a_constant_function_predicts_one_class(data):
+    x, y, _ = data
+    # A slack that is the same for all rows can only be lowered by f = 0.
+    fit = ssvm.SVMPlusClassifier().fit(x, y, privileged=np.ones(len(y)))
+    assert np.abs(fit.decision_function(x)).max() < 1e-10
+    assert set(fit.predict(x)) == {0}
+
+
 def test_a_hard_margin_is_certified():
     x, y = load_iris(return_X_y=True)
     fit = ssvm.SVMClassifier(1e10, kernel=ssvm.Linear(), tol=1e-8).fit(x, y == 0)
