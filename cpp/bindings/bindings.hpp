@@ -25,6 +25,24 @@ auto run(const Work& work) {
   return work(team);
 }
 
+using Points = py::array_t<double, py::array::c_style>;
+
+inline Eigen::Map<const RowMatrix<double>> view_of(const Points& x) {
+  require(x.ndim() == 2, "the points must be a matrix");
+  return {x.data(), x.shape(0), x.shape(1)};
+}
+
+// For a kernel that reads arrays in place. Problems and other kernels can outlive its Python
+// object, so it is the pointer that keeps the arrays alive, and not `keep_alive`.
+template <class Kernel>
+std::shared_ptr<Kernel> keeping(const py::object& arrays, std::unique_ptr<Kernel> kernel) {
+  return {kernel.release(), [owner = arrays.inc_ref()](const Kernel* finished) {
+            delete finished;
+            const py::gil_scoped_acquire held;
+            owner.dec_ref();
+          }};
+}
+
 template <class T>
 py::array_t<T> as_array(const std::vector<T>& items) {
   return py::array_t<T>(length(items), items.data());

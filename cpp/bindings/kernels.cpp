@@ -15,15 +15,8 @@ std::shared_ptr<Gram> pointwise(Link link, const PointsView& x, const NewPoints&
   return std::make_shared<PointwiseGram<Link>>(link, x, new_x);
 }
 
-// The kernel reads the array in place, so it shares in owning it.
-std::shared_ptr<Gram> linear_gram(const py::array_t<double, py::array::c_style>& x) {
-  require(x.ndim() == 2, "the points must be a matrix");
-  const Eigen::Map<const RowMatrix<double>> points(x.data(), x.shape(0), x.shape(1));
-  return {new LinearGram<PointsView>(points), [owner = x.inc_ref()](const Gram* gram) {
-            delete gram;
-            const py::gil_scoped_acquire held;
-            owner.dec_ref();
-          }};
+std::shared_ptr<Gram> linear_gram(const Points& x) {
+  return keeping(x, std::make_unique<LinearGram<PointsView>>(view_of(x)));
 }
 
 MatrixXd times(const Gram& gram, const MatrixXd& coef) {

@@ -5,6 +5,14 @@
 namespace structsvm::bindings {
 namespace {
 
+std::shared_ptr<AnovaGram> anova_gram(const AnovaTerms& terms, const VectorXd& theta,
+                                      const Points& x, const std::optional<Points>& new_x) {
+  std::optional<PointsView> left;
+  if (new_x) left.emplace(view_of(*new_x));
+  return keeping(py::make_tuple(x, new_x),
+                 std::make_unique<AnovaGram>(terms, theta, view_of(x), left));
+}
+
 HingeProgram hinge_program(const PointsView& columns, VectorXd offsets, VectorXd weights,
                            VectorXd prices, double cap) {
   require(offsets.size() == columns.cols() && weights.size() == columns.cols() &&
@@ -25,9 +33,7 @@ void bind_structured(py::module_& module) {
            "shapes"_a, "constants"_a, "degree"_a);
 
   py::classh<AnovaGram, Gram>(module, "AnovaGram", py::module_local())
-      .def(py::init<AnovaTerms, VectorXd, const PointsView&, const std::optional<PointsView>&>(),
-           "terms"_a, "theta"_a, "x"_a.noconvert(), "new_x"_a.noconvert(), py::keep_alive<1, 4>(),
-           py::keep_alive<1, 5>())
+      .def(py::init(&anova_gram), "terms"_a, "theta"_a, "x"_a, "new_x"_a)
       .def(
           "term_products",
           [](const AnovaGram& gram, const MatrixXd& coef) {

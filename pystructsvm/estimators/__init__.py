@@ -1,7 +1,15 @@
 """Arrays in, arrays out: the only callers of the core."""
 
 from ._anova import FittedAnova
-from ._decisions import TIE, class_pairs, class_scores, classify, hinge_loss, pair_names
+from ._decisions import (
+    TIE,
+    class_pairs,
+    class_scores,
+    classify,
+    hinge_loss,
+    pair_names,
+    scores_in_pieces,
+)
 from ._fitting import fit_machine, grid_decisions, learn_settings
 from ._functions import Expansion, LinearFunction
 from ._grouped import kernels_by_group
@@ -67,4 +75,5 @@ __all__ = [
     "learn_settings",
     "pair_names",
     "part_shapes",
+    "scores_in_pieces",
 ]

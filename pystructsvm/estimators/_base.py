@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from .._arrays import Codes, Floats
 from .._parallel import thread_budget
 from ..kernels import Kernel
-from ._decisions import class_scores, classify
+from ._decisions import classify, scores_in_pieces
 from ._fitting import fit_machine
 from ._inputs import Model, Options, Sample, Setting
 from ._machine import Machine
@@ -127,12 +127,26 @@ class Classifier(ClassifierMixin, KernelEstimator):
             raise ValueError(f"y has only one class, {labels[0]!r}; a classifier needs two.")
         return codes, len(labels), class_weights(self.class_weight, labels, codes, weights)
 
+    def _outputs(self, X: ArrayLike, groups: Codes | None = None) -> Floats:
+        """The machine's outputs; but one against one, the score of each class."""
+        check_is_fitted(self, "machine_")
+        machine = self.machine_
+        if machine.model == "msvm" or machine.n_classes == 2:
+            return super()._outputs(X, groups)
+        x = self._inputs(X)
+
+        def decide(rows: Codes) -> Floats:
+            return machine.decision(x[rows], None if groups is None else groups[rows])
+
+        with thread_budget(self.n_jobs):
+            return scores_in_pieces(decide, x.shape[0], machine.n_classes)
+
     def _scores(self, outputs: Floats) -> Floats:
-        k = len(self.classes_)
-        return outputs[:, -1] if k == 2 else class_scores(self._model, outputs, k)
+        return outputs[:, -1] if len(self.classes_) == 2 else outputs
 
     def _labels(self, outputs: Floats) -> NDArray[Any]:
-        labels: NDArray[Any] = self.classes_[classify(self._model, outputs, len(self.classes_))]
+        reading: Model = "svm" if outputs.shape[1] == 1 else "msvm"
+        labels: NDArray[Any] = self.classes_[classify(reading, outputs, len(self.classes_))]
         return labels
 
 

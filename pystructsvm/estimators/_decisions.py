@@ -1,7 +1,8 @@
 """From a machine's outputs to classes and losses. Outputs lie along the last axis."""
 
 import itertools
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -12,8 +13,9 @@ from ._inputs import Model
 
 Cost = Sequence[Sequence[float]] | Floats | None
 
-# Under a heavy penalty the multicategory functions tie exactly, and rounding must not decide.
+# The optimal functions can be constant and tie exactly, and rounding must not decide.
 TIE = 1e-10
+_PAIR_VALUES_AT_ONCE = 10_000_000
 
 
 def class_pairs(n_classes: int) -> list[tuple[int, int]]:
@@ -41,6 +43,13 @@ def class_scores(model: Model, decisions: Floats, n_classes: int) -> Floats:
     votes = (sides @ (by_pair > TIE)).T + np.arange(n_classes)[::-1]
     scores: Floats = votes + margins / (3 * (1 + np.abs(margins)))
     return scores.reshape(*decisions.shape[:-1], n_classes)
+
+
+def scores_in_pieces(decide: Callable[[Codes], Floats], n: int, n_classes: int) -> Floats:
+    """One-against-one scores from `decide(rows)`, a few rows at a time: pairs outnumber classes."""
+    step = max(1, _PAIR_VALUES_AT_ONCE // math.comb(n_classes, 2))
+    pieces = np.split(np.arange(n), range(step, n, step))
+    return np.concatenate([class_scores("svm", decide(rows), n_classes) for rows in pieces])
 
 
 @lru_cache(maxsize=8)

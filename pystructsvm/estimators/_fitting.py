@@ -1,6 +1,5 @@
 """Fits one machine, or a whole grid of them on shared distances with warm starts."""
 
-import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
@@ -10,6 +9,7 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from .._arrays import Floats
+from .._checks import warn
 from .._parallel import parallel_map
 from ..kernels import RBF, Kernel
 from ._assembly import assemble
@@ -35,7 +35,7 @@ def fit_machine(model: Model, sample: Sample, setting: Setting, options: Options
 def grid_decisions(
     model: Model, sample: Sample, settings: Sequence[Setting], held_out: Sample, options: Options
 ) -> Floats:
-    """Fit every setting, and return their outputs on `held_out`, of shape (settings, n, outputs)."""
+    """Fit every setting, and return the outputs on `held_out`, of shape (settings, n, outputs)."""
     sample = _as_read_by(model, sample)
     learnt = learn_settings(model, sample, settings)
     sweeps = _sweeps(learnt)
@@ -58,11 +58,10 @@ def grid_decisions(
 
 def warn_unless_converged(gap: float, options: Options) -> None:
     if not gap <= options.tol:
-        warnings.warn(
-            f"The solver stopped at a relative duality gap of {gap:.1e}, above tol={options.tol:g}. "
-            "Unscaled inputs or an extreme penalty are the usual causes.",
+        warn(
+            f"The solver stopped at a relative duality gap of {gap:.1e}, above "
+            f"tol={options.tol:g}. Unscaled inputs or an extreme penalty are the usual causes.",
             ConvergenceWarning,
-            stacklevel=3,
         )
 
 

@@ -21,8 +21,8 @@ class Machine:
     shared, intercept
         w . z and b.
     correction, offsets
-        w_r . z^r and d_r, the latter of shape (n_groups, outputs). In SVM+ they give the slacks, and
-        its regression has two of them: below the tube, then above it.
+        w_r . z^r and d_r, the latter of shape (n_groups, outputs). In SVM+ they give the slacks,
+        and its regression has two: below the tube, then above it.
     objective : float
         The primal objective, summed over pairs of classes.
     duality_gap : float

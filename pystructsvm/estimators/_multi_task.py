@@ -76,7 +76,7 @@ class MultiTaskSVMClassifier(Classifier, _MultiTask):
     correction_penalty : float, default 1
         The weight of the corrections' squared norms; the paper's gamma.
     intercepts : {"free", "shrunk"}
-        Whether the groups' offsets are unpenalised, as in the paper, or shrunk with the corrections.
+        Whether the groups' offsets are unpenalised, as in the paper, or penalised.
     unseen_groups : {"error", "shared"}
         What prediction does for a group that was not in the training rows.
     C, class_weight, tol, solver, n_jobs

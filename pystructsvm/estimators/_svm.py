@@ -19,7 +19,7 @@ class Ungrouped(KernelEstimator):
         return tags
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Fit to X of shape (n, d), which may be sparse for a linear kernel, and y of shape (n,)."""
+        """Fit to X of shape (n, d), perhaps sparse for a linear kernel, and y of shape (n,)."""
         return self._fit(*self._sample(X, y, sample_weight))
 
 

@@ -1,16 +1,14 @@
 """The result of a formula function."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
-import numpy as np
 import pandas as pd
 
 from .._arrays import Floats
 from .._checks import check_choice
-from ..estimators import Model, class_scores
+from ..estimators import Model, scores_in_pieces
 from ..formula import Design, Rows
 from ..report import FIT
 from ..selection import METRIC_NAMES, Calibration, Predictor, Recipe, Tuning, calibrate, job
@@ -18,8 +16,6 @@ from ._coef import coefficients
 from ._outputs import Output, predictions, scores
 from ._result import Result
 from ._study import Study
-
-_PAIR_VALUES_AT_ONCE = 1 << 23
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -173,13 +169,10 @@ class Fit(Result):
             raise ValueError("Separate SVMs share no function to use for an unseen group.")
         rows = self.study.rows if data is None else self._read(data, shared)
         reading, k = self.tuned.reading, len(self.design.classes)
-        step = _PAIR_VALUES_AT_ONCE // max(1, math.comb(k, 2))
-        if pairwise or k <= 2 or reading == "msvm" or len(rows) <= step:
+        if pairwise or k <= 2 or reading == "msvm":
             return reading, rows, self.predictor.decision(rows)
-        # Pairs far outnumber classes, so their votes are counted a few rows at a time.
-        pieces = map(rows.take, np.split(np.arange(len(rows)), range(step, len(rows), step)))
-        votes = [class_scores(reading, self.predictor.decision(each), k) for each in pieces]
-        return "msvm", rows, np.concatenate(votes)
+        scores = scores_in_pieces(lambda at: self.predictor.decision(rows.take(at)), len(rows), k)
+        return "msvm", rows, scores
 
     def _read(self, data: Any, allow_unseen: bool) -> Rows:
         unseen = "allow" if allow_unseen else "error"

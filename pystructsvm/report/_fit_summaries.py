@@ -10,9 +10,7 @@ import pandas as pd
 
 from .._arrays import Flags
 from ..formula import Rows
-from ..selection import ByGroupPredictor, MachinePredictor, Predictor, response
-from ..selection._metrics import tally
-from ..selection._tuning import SCORES
+from ..selection import SCORES, ByGroupPredictor, MachinePredictor, Predictor, response, tally
 from . import _methods
 from ._facts import (
     assignments,

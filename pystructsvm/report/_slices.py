@@ -8,8 +8,7 @@ import numpy as np
 
 from .._arrays import Codes, Floats
 from ..estimators import Sample, f_ratios
-from ..formula import Inputs, Rows
-from ..formula._table import Table
+from ..formula import Inputs, Rows, Table
 from ..selection import response
 from ._summary import listing
 

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from ..selection import METRIC_NAMES
-from ..selection._tuning import SCORES
+from ..selection import METRIC_NAMES, SCORES
 from ._plot import INK, MOST_PANELS, SEQUENTIAL, Layer, Panel, Plot, color, cut_note, tones
 from ._summary import listing
 

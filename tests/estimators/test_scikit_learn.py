@@ -1,5 +1,4 @@
 import numpy as np
-import pytest
 import sklearn
 from sklearn.model_selection import GridSearchCV, KFold, cross_validate
 from sklearn.pipeline import make_pipeline
