@@ -76,7 +76,11 @@ void bind_kernels(py::module_& module) {
   module.def(
       "gaussian_gram",
       [](double gamma, const PointsView& x, const NewPoints& new_x) {
-        return pointwise(GaussianLink(gamma), x, new_x);
+        auto gram = pointwise(GaussianLink(gamma), x, new_x);
+        // Past this, even double precision loses the distances between near points.
+        require(new_x || gram->single_precision_error() < 1e6,
+                "the RBF width is under a millionth of the inputs' spread: scale the inputs");
+        return gram;
       },
       "gamma"_a, "x"_a, "new_x"_a.noconvert() = py::none());
   module.def(

@@ -32,8 +32,9 @@ class Team {
     for (std::thread& worker : workers_) worker.join();
   }
 
-  // Long loops call this. It does nothing on the team's other threads.
+  // Long loops call this. On the team's other threads it only ends a job that has failed.
   void poll() {
+    if (failed_) throw std::runtime_error("the job has failed on another thread");
     if (!interrupt_ || std::this_thread::get_id() != owner_) return;
     const auto now = Clock::now();
     if (now - polled_ < std::chrono::milliseconds(50)) return;

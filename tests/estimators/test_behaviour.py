@@ -138,6 +138,7 @@ def test_a_grid_equals_its_fits(model):
         (ssvm.SVMClassifier(kernel=ssvm.RBF(width=[1, 2])), "lists several values"),
         (ssvm.SVMClassifier(class_weight={7: 2}), r"names \[7\]"),
         (ssvm.SVMClassifier(kernel=ssvm.Polynomial(400, 1e3)), "too large"),
+        (ssvm.SVMClassifier(kernel=ssvm.RBF(width=1e-9)), "scale the inputs"),
         (ssvm.MSVMClassifier(cost=10), "penalty is lam"),
         (ssvm.SVMPlusClassifier(correction={"a": ssvm.RBF()}), "no groups"),
     ],
