@@ -32,8 +32,7 @@ class CoordinateSolver {
         point_(point),
         weights_(0.2 * dual.stiffness()),
         scale_(dual.augmented_diagonal(weights_).cwiseSqrt().cwiseInverse()),
-        active_(all_of(dual.size())),
-        step_limit_(20'000'000 + 2000 * dual.size()) {}
+        active_(all_of(dual.size())) {}
 
   // Stops at a certified gap of `tolerance`, or when it can do no better. Returns nothing if
   // `handover` asked it to stop; the gradient is then stale.
@@ -49,7 +48,7 @@ class CoordinateSolver {
         single = false;
         ++setbacks;
       }
-      if (certificate.gap <= tolerance || progress_.steps >= step_limit_ || setbacks > 12) {
+      if (certificate.gap <= tolerance || exhausted() || setbacks > 12) {
         return certificate;
       }
       previous_gap = certificate.gap;
@@ -59,6 +58,10 @@ class CoordinateSolver {
   Index steps() const { return progress_.steps; }
 
  private:
+  bool exhausted() const {
+    return progress_.steps > 20'000'000 + 2000 * dual_.size() || rounds_ > 20'000 + dual_.size();
+  }
+
   // Rounding has ended the descent when neither the objective nor the violation sets records.
   struct Records {
     double objective = -kInfinity, violation = kInfinity;
@@ -89,7 +92,7 @@ class CoordinateSolver {
       if (loose && (length(active_) > 256 || records.idle_rounds > 0)) recentre();
       survey();
 
-      const bool finished = progress_.gap <= target || stalled || progress_.steps >= step_limit_;
+      const bool finished = progress_.gap <= target || stalled || exhausted();
       const bool whole = length(active_) == dual_.size();
       if (finished && whole) return true;
       // Shrinking can be wrong, so it is checked before the last digits, and when that is cheap
@@ -127,6 +130,7 @@ class CoordinateSolver {
     const VectorXd changes = gather(point_.a, variables) - before;
     update_gradient<T>(variables, changes);
 
+    ++rounds_;
     moved_ = (changes.array() != 0).count();
     progress_.steps += std::max<Index>(steps, 64);  // no round is free
     progress_.work +=
@@ -250,7 +254,7 @@ class CoordinateSolver {
   Iterate& point_;
   VectorXd weights_, scale_;
   Indices active_;
-  Index step_limit_;
+  Index rounds_ = 0;
   Iterate last_whole_;  // the last point at which no variable was shrunk
   VectorXd slopes_, residual_;
   Progress progress_;
