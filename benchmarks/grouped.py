@@ -64,7 +64,7 @@ def peer_decisions(
             yield SVC(C=C, kernel="precomputed").fit(gram, y).decision_function(new_gram)
             continue
         dual = getattr(duals, method)(linear, gram, groups, y, C, penalty)
-        _, a, intercepts = dual.solve(exact=method == "svm_plus")
+        _, a, intercepts = dual.solve()
         coef = a[: len(y)] * y
         if method == "svm_plus":
             yield new_linear @ coef + intercepts[0]

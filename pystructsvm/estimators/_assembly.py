@@ -9,19 +9,16 @@ from .._arrays import Codes, Floats
 from ..kernels import Linear
 from ._decisions import class_pairs
 from ._functions import Expansion, Function, LinearFunction
-from ._inputs import Model, Options, Sample, Setting
+from ._inputs import Model, Sample, Setting
 from ._machine import Machine
 from ._subproblem import Solved
 
 
-def assemble(
-    model: Model, sample: Sample, setting: Setting, solved: Sequence[Solved], options: Options
-) -> Machine:
+def assemble(model: Model, sample: Sample, setting: Setting, solved: Sequence[Solved]) -> Machine:
     """The machine of one subproblem or of every pair of classes. Each fit has its own outputs."""
     used = np.zeros(len(sample.y), bool)
     for part in solved:
         used[part.rows[_flat(part.coef).any(axis=1)]] = True
-    gap = max(float(part.gaps.max()) for part in solved)
     return Machine(
         model,
         sample.n_classes,
@@ -30,8 +27,7 @@ def assemble(
         correction=_correction(sample, setting, solved),
         offsets=np.concatenate([_flat(part.offsets) for part in solved], axis=1),
         objective=sum(float(part.objectives.sum()) for part in solved),
-        duality_gap=gap,
-        converged=gap <= options.tol,
+        duality_gap=max(float(part.gaps.max()) for part in solved),
         support=np.flatnonzero(used),
         one_class_groups=_one_class_groups(sample) if model == "svm_mtl" else np.zeros(0, np.int64),
     )

@@ -27,7 +27,7 @@ def fit_machine(model: Model, sample: Sample, setting: Setting, options: Options
     sample = _as_read_by(model, sample)
     (learnt,) = learn_settings(model, sample, [setting])
     solved = _each_subproblem(model, sample, 1, lambda part: part.solve([learnt], options))
-    machine = assemble(model, sample, learnt, solved, options)
+    machine = assemble(model, sample, learnt, solved)
     warn_unless_converged(machine.duality_gap, options)
     return machine
 
@@ -45,7 +45,7 @@ def grid_decisions(
         decisions, gap = np.empty((len(settings), len(held_out.x), outputs)), 0.0
         for sweep in sweeps:
             solved = part.solve([learnt[index] for index in sweep], options)
-            machine = assemble(model, sample, learnt[sweep[0]], [solved], options)
+            machine = assemble(model, sample, learnt[sweep[0]], [solved])
             values = machine.decision(held_out.x, held_out.group_codes(), held_out.z)
             decisions[sweep] = values.reshape(len(values), outputs, len(sweep)).transpose(2, 0, 1)
             gap = max(gap, machine.duality_gap)

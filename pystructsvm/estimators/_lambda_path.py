@@ -178,4 +178,4 @@ class PathProblem(Subproblem):
         return self.read(sweep, [replace(self._setting, lam=lam) for lam in lams.tolist()])
 
     def _assemble(self, solved: Solved) -> Machine:
-        return assemble(self.model, self._whole, self._setting, [solved], self._options)
+        return assemble(self.model, self._whole, self._setting, [solved])

@@ -41,7 +41,6 @@ class Machine:
     offsets: Floats
     objective: float
     duality_gap: float
-    converged: bool
     support: Codes
     one_class_groups: Codes
 

@@ -64,7 +64,7 @@ class StructuredProblem:
         machine = self._fit_at(theta, lam_theta, self.setting.lam, EXACT).machine
         gap = max(0.0, 1 - bound / machine.objective) if machine.objective else 0.0
         warn_unless_converged(gap, self.options)
-        certified = replace(machine, duality_gap=gap, converged=gap <= self.options.tol)
+        certified = replace(machine, duality_gap=gap)
         return StructuredMachine(certified, theta, self.terms)
 
     def fit_at(
@@ -87,7 +87,7 @@ class StructuredProblem:
     def decisions(self, theta: Floats, lams: Sequence[float], new_x: Floats) -> Floats:
         """The outputs on new rows of a c-step at each lam, with shape (lams, rows, outputs)."""
         setting, solved = self._c_step(theta, lams, self.options.tol)
-        machine = assemble(self.model, self.sample, setting, [solved], self.options)
+        machine = assemble(self.model, self.sample, setting, [solved])
         warn_unless_converged(machine.duality_gap, self.options)
         return machine.decision(new_x).reshape(len(new_x), -1, len(lams)).transpose(2, 0, 1)
 
@@ -163,7 +163,7 @@ class StructuredProblem:
 
     def _fit_at(self, theta: Floats, lam_theta: float, lam: float, tol: float) -> StructuredMachine:
         setting, solved = self._c_step(theta, [lam], tol)
-        machine = assemble(self.model, self.sample, setting, [solved], self.options)
+        machine = assemble(self.model, self.sample, setting, [solved])
         # The regression machine's objective is the structured one divided by lam.
         objective = machine.objective * (1 if self.sample.n_classes else lam)
         machine = replace(machine, objective=objective + lam_theta * float(theta.sum()))

@@ -171,8 +171,8 @@ class Fit(Result):
         reading, k = self.tuned.reading, len(self.design.classes)
         if pairwise or k <= 2 or reading == "msvm":
             return reading, rows, self.predictor.decision(rows)
-        scores = scores_in_pieces(lambda at: self.predictor.decision(rows.take(at)), len(rows), k)
-        return "msvm", rows, scores
+        votes = scores_in_pieces(lambda at: self.predictor.decision(rows.take(at)), len(rows), k)
+        return "msvm", rows, votes
 
     def _read(self, data: Any, allow_unseen: bool) -> Rows:
         unseen = "allow" if allow_unseen else "error"
