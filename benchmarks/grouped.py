@@ -64,7 +64,7 @@ def peer_decisions(
             yield SVC(C=C, kernel="precomputed").fit(gram, y).decision_function(new_gram)
             continue
         dual = getattr(duals, method)(linear, gram, groups, y, C, penalty)
-        _, a, intercepts = dual.solve()
+        _, a, intercepts = dual.solve(strict=False)  # a few Wisconsin fits hit PIQP's limit
         coef = a[: len(y)] * y
         if method == "svm_plus":
             yield new_linear @ coef + intercepts[0]
@@ -127,7 +127,7 @@ def comparison(name: str, variable: str, cuts: list[int] | None, threads: int) -
     result, ours = timed(lambda: ssvm.compare_methods(formula, data, **asked), budget=5)
     errors, theirs = timed(lambda: peer_comparison((x, y, groups), threads))
     differ = np.abs(result.table["error"] - errors).max()
-    assert differ < 0.01, errors
+    assert differ < 0.01, (errors, ours, theirs)
     yield compared(f"the comparison on {name}", ours, theirs) | {"errors differ by": differ}
 
 

@@ -25,11 +25,14 @@ class Dual:
     upper: Array
     constant: float = 0.0
 
-    def solve(self, tolerance: float = 1e-9, exact: bool = False) -> tuple[float, Array, Array]:
+    def solve(
+        self, tolerance: float = 1e-9, exact: bool = False, strict: bool = True
+    ) -> tuple[float, Array, Array]:
         """Return the primal objective, the variables and the equality multipliers.
 
         To compare SVM+ decision values pass `exact`: at a large C / penalty, the solver's usual
-        relative tolerances leave them off by as much as 0.5.
+        relative tolerances leave them off by as much as 0.5. Without `strict`, a solver that
+        runs out of iterations gives its last point.
         """
         solver = piqp.DenseSolver()
         solver.settings.eps_abs = solver.settings.eps_duality_gap_abs = tolerance
@@ -44,7 +47,7 @@ class Dual:
             x_u=self.upper,
         )
         status = solver.solve()
-        if status != piqp.PIQP_SOLVED:
+        if strict and status != piqp.PIQP_SOLVED:
             raise RuntimeError(f"the interior-point solver ended with {status}")
         a = solver.result.x.copy()
         return -(a @ self.H @ a / 2 + self.p @ a + self.constant), a, solver.result.y.copy()
