@@ -5,11 +5,13 @@ import shutil
 import sys
 from pathlib import Path
 
+import pytest
+
 import pystructsvm as ssvm
 from pystructsvm.rbridge._install import SOURCE
 
 VIGNETTE = Path(__file__).parents[2] / "vignettes" / "from_r.Rmd"
-MANUAL = Path(__file__).parents[2] / "docs" / "r.md"
+PAGES = [Path(__file__).parents[2] / name for name in ("docs/r.md", "README.md")]
 
 
 def test_r_cmd_check(run, tmp_path):
@@ -50,8 +52,9 @@ def test_r_has_every_formula_function_and_kernel(rscript):
     assert functions | {"Linear", "Polynomial", "RBF", "Spline"} <= set(exported)
 
 
-def test_the_manual_runs(rscript):
-    blocks = re.findall(r"^```r\n(.*?)^```", MANUAL.read_text(), re.MULTILINE | re.DOTALL)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_examples_run(rscript, page):
+    blocks = re.findall(r"^```r\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
     assert "Training error" in rscript("".join(blocks))
 
 
