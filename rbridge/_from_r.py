@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from .. import kernels
-from ..formula import COMPUTED_IN_R
+from ..formula import COMPUTED_IN_R, learnt_note
 from . import _results
 from ._serial import DOUBLE, INTEGER, LIST, LOGICAL, NA_INTEGER, NULL, TEXT, RObject
 
@@ -97,10 +97,15 @@ def _frame(item: RObject) -> pd.DataFrame:
     frame = pd.DataFrame(dict(enumerate(map(_column, item.values))), _index(item.get("row.names")))
     frame.columns = pd.Index(item.get("names"))
     if COMPUTED_IN_R in item.attributes:
-        listed = item.attributes[COMPUTED_IN_R]
-        sources = [tuple(each.values) for each in listed.values]
-        frame.attrs[COMPUTED_IN_R] = _mapping(listed.get("names"), sources)
+        frame.attrs[COMPUTED_IN_R] = _computed(*item.get(COMPUTED_IN_R))
     return frame
+
+
+def _computed(sources: RObject, learnt: RObject) -> dict[str, tuple[str, ...]]:
+    computed = _mapping(sources.get("names"), [tuple(each.values) for each in sources.values])
+    for name, note in dict(from_r(learnt)).items():
+        computed[name] += (learnt_note(**note),)
+    return computed
 
 
 def _index(rows: Any) -> Any:

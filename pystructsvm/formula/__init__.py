@@ -4,6 +4,7 @@ from ._design import Design
 from ._encoding import Encoding, Layout
 from ._groups import Grouping
 from ._inputs import Inputs
+from ._learnt import learnt_note
 from ._levels import Levels, find_levels, spare_columns
 from ._rows import Rows
 from ._table import COMPUTED_IN_R, ComputedInRError, Table
@@ -24,6 +25,7 @@ __all__ = [
     "Variable",
     "can_compute",
     "find_levels",
+    "learnt_note",
     "read_training",
     "spare_columns",
 ]

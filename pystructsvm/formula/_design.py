@@ -12,6 +12,7 @@ from .._checks import check_choice
 from ._column import Label, as_interval
 from ._groups import Grouping
 from ._inputs import Inputs, encode_inputs, read_inputs
+from ._learnt import learn_again
 from ._rows import Rows
 from ._table import Table
 from ._variable import Variable
@@ -37,6 +38,7 @@ class Design:
         Training rows left out for their zero weight, and not counted as incomplete.
     computed_in_r : dict
         The variables that R computed with its own functions, and the columns that each reads.
+        A `learnt_note` follows them if it also looks at other rows.
     """
 
     formula: str
@@ -129,6 +131,11 @@ class Design:
             group_order=order,
             index=table.frame.index,
         )
+
+    def apart(self, train: Rows, held_out: Rows) -> tuple[Rows, Rows]:
+        """The two parts of a fold, with whatever R learnt from all rows learnt from `train`."""
+        sides = {"variables": self.inputs, "privileged": self.privileged}
+        return learn_again(self.computed_in_r, sides, train, held_out)
 
     def spread(
         self,

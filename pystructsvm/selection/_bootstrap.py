@@ -42,6 +42,7 @@ def bootstrap(
         copies = draw(rows, np.random.default_rng([setup.seed, replicate, 1]))
         train = replace(rows, weights=rows.weights * copies).take(copies > 0)
         held_out = rows.take(copies == 0) if test is None else test
+        train, held_out = setup.design.apart(train, held_out)
 
         def error(predictor: Predictor) -> float:
             if not len(held_out):

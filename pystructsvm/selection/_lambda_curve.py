@@ -56,7 +56,7 @@ def lambda_curve(
     probes = _PROBES[1:2] if setup.metric in STEPPED else _PROBES
 
     def follow(split: Split) -> _Pieces:
-        train, held_out = rows.take(split.train), rows.take(split.test)
+        train, held_out = setup.divide(rows, split)
         unit = lam_times_c(recipe, setup, train if recipe.model == "msvm" else rows)
         path = ScaledPath(recipe, setup, train)
         events = path.problem.trace(unit / lam_min)

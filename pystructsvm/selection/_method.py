@@ -40,6 +40,10 @@ class Setup:
         """The folds for tuning on `rows`."""
         return self.folds.split(rows, self.seed)
 
+    def divide(self, rows: Rows, split: Split) -> tuple[Rows, Rows]:
+        """A fold's training rows and held-out rows."""
+        return self.design.apart(rows.take(split.train), rows.take(split.test))
+
     def scorable_splits(self, rows: Rows) -> list[Split]:
         """The folds on which the metric is defined: AUC needs two classes side by side."""
         y = response(rows)

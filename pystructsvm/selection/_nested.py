@@ -48,9 +48,9 @@ def assess(
 
     def run(task: tuple[Recipe, Split]) -> tuple[Recipe, Floats]:
         recipe, split = task
-        train = rows.take(split.train)
+        train, held_out = setup.divide(rows, split)
         tuned, _ = recipe.tune(setup, train)
-        return tuned, tuned.fit(setup, train).decision(rows.take(split.test))
+        return tuned, tuned.fit(setup, train).decision(held_out)
 
     outcomes = iter(tracked_map(run, [(recipe, split) for recipe in recipes for split in splits]))
     held_out, first = np.unique(np.concatenate([s.test for s in splits]), return_index=True)

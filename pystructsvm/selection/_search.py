@@ -143,8 +143,8 @@ class _Grid:
         setup, weights = self.setup, self.setup.weights(self.rows)
 
         def score_fold(split: Split) -> Tally:
-            held_out = self.rows.take(split.test)
-            decisions = self.decide(candidates, self.rows.take(split.train), held_out)
+            train, held_out = setup.divide(self.rows, split)
+            decisions = self.decide(candidates, train, held_out)
             truth = (response(held_out), weights[split.test], setup.n_classes, self.cost)
             return tally(setup.metric, self.model, decisions, *truth)
 

@@ -31,7 +31,8 @@ def theta_curve(
         raise ValueError("Cross-validation needs at least two rows.")
 
     def follow(split: Split) -> tuple[Floats, Tally]:
-        scaled, held_out = recipe.scaled(setup, rows.take(split.train)), rows.take(split.test)
+        train, held_out = setup.divide(rows, split)
+        scaled = recipe.scaled(setup, train)
         events = scaled.problem.first_step.path(floor)
         new_x = scaled.view.read(held_out.variables)
         truth = response(held_out), weights[split.test], setup.n_classes, recipe.cost

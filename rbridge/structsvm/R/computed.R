@@ -11,6 +11,7 @@ compute <- function(call, translation) {
     recipe <- new_recipe(stats::makepredictcall(value, call), label, translation)
     recipe$columns <- names(columns)
     recipe$by_row <- works_by_row(recipe, columns)
+    translation$learnt[recipe$columns] <- learning_notes(call, recipe, value, translation)
     recipe$inputs <- lapply(recipe$inputs, levels)
     translation$recipes[[label]] <- recipe
   }

@@ -7,8 +7,9 @@ is_call_to <- function(x, names) is.call(x) && is.name(x[[1]]) && as.character(x
 
 translate <- function(formula, privileged, data) {
   translation <- list2env(list(
-    data = data, env = environment(formula), columns = list(), recipes = list(), outside = NULL,
-    n = if (is.null(data)) NROW(eval(formula[[2]], environment(formula))) else nrow(data)
+    data = data, env = environment(formula), columns = list(), recipes = list(), learnt = list(),
+    n = if (is.null(data)) NROW(eval(formula[[2]], environment(formula))) else nrow(data),
+    outside = NULL
   ))
   text <- formula_text(formula, translation)
   hidden <- if (!is.null(privileged)) formula_text(privileged, translation)
@@ -26,7 +27,7 @@ translate <- function(formula, privileged, data) {
   row_names <- if (is.null(data)) .set_row_names(translation$n) else .row_names_info(data, 0L)
   list(
     text = text, privileged = hidden, frame = flat_frame(new_frame(columns, row_names)),
-    recipes = translation$recipes, computed = computed,
+    recipes = translation$recipes, computed = list(sources = computed, learnt = translation$learnt),
     variables = if (!"." %in% named) c(named, names(translation$columns))
   )
 }
