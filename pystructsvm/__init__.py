@@ -1,17 +1,8 @@
 """Support vector machines for grouped, multicategory and structured data."""
 
+from typing import TYPE_CHECKING
+
 from . import datasets
-from .estimators import (
-    MSVMClassifier,
-    MultiTaskSVMClassifier,
-    MultiTaskSVMRegressor,
-    StructuredSVMClassifier,
-    StructuredSVMRegressor,
-    SVMClassifier,
-    SVMPlusClassifier,
-    SVMPlusRegressor,
-    SVMRegressor,
-)
 from .kernels import RBF, Anova, Linear, Polynomial, Spline
 from .models import (
     Comparison,
@@ -36,6 +27,31 @@ from .models import (
     thin,
 )
 from .storage import load
+
+if TYPE_CHECKING:
+    from .estimators.classes import (
+        MSVMClassifier,
+        MultiTaskSVMClassifier,
+        MultiTaskSVMRegressor,
+        StructuredSVMClassifier,
+        StructuredSVMRegressor,
+        SVMClassifier,
+        SVMPlusClassifier,
+        SVMPlusRegressor,
+        SVMRegressor,
+    )
+else:
+    # scikit-learn would double the time to import, and formulas do not need it.
+    def __getattr__(name):
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from .estimators import classes
+
+        return getattr(classes, name)
+
+    def __dir__():
+        return sorted({*globals(), *__all__})
+
 
 __version__ = "0.1.0"
 

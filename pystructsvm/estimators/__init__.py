@@ -1,4 +1,4 @@
-"""Arrays in, arrays out: the only callers of the core."""
+"""Arrays in, arrays out: the only callers of the core. The estimator classes are in `classes`."""
 
 from ._anova import FittedAnova
 from ._decisions import (
@@ -7,25 +7,20 @@ from ._decisions import (
     class_scores,
     classify,
     hinge_loss,
+    labelled_cost,
     pair_names,
     scores_in_pieces,
 )
 from ._fitting import fit_machine, grid_decisions, learn_settings
 from ._functions import Expansion, LinearFunction
-from ._grouped import kernels_by_group
 from ._inputs import Model, Options, Sample, Setting
 from ._lambda_path import SETS, LambdaEvents, PathProblem, check_path_size
 from ._limits import check_classes, check_msvm_size
 from ._machine import Machine
-from ._msvm import MSVMClassifier, labelled_cost
-from ._multi_task import MultiTaskSVMClassifier, MultiTaskSVMRegressor
 from ._parts import count_parts, part_shapes
 from ._screening import f_ratios
 from ._structure import Structure, StructuredMachine
-from ._structured import StructuredSVMClassifier, StructuredSVMRegressor
 from ._structured_problem import StructuredProblem
-from ._svm import SVMClassifier, SVMRegressor
-from ._svm_plus import SVMPlusClassifier, SVMPlusRegressor
 from ._theta_events import ThetaEvents
 from ._thinning import check_basis_size, choose_basis
 from ._weights import class_weights
@@ -37,24 +32,15 @@ __all__ = [
     "FittedAnova",
     "LambdaEvents",
     "LinearFunction",
-    "MSVMClassifier",
     "Machine",
     "Model",
-    "MultiTaskSVMClassifier",
-    "MultiTaskSVMRegressor",
     "Options",
     "PathProblem",
-    "SVMClassifier",
-    "SVMPlusClassifier",
-    "SVMPlusRegressor",
-    "SVMRegressor",
     "Sample",
     "Setting",
     "Structure",
     "StructuredMachine",
     "StructuredProblem",
-    "StructuredSVMClassifier",
-    "StructuredSVMRegressor",
     "ThetaEvents",
     "check_basis_size",
     "check_classes",
@@ -70,7 +56,6 @@ __all__ = [
     "fit_machine",
     "grid_decisions",
     "hinge_loss",
-    "kernels_by_group",
     "labelled_cost",
     "learn_settings",
     "pair_names",

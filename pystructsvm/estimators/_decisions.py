@@ -4,8 +4,10 @@ import itertools
 import math
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.sparse import csr_array
 
 from .._arrays import Codes, Floats
@@ -98,3 +100,18 @@ def cost_matrix(cost: Cost, n_classes: int) -> Floats:
     if not matrix.any():
         raise ValueError("cost is all zeros, so there is nothing to learn.")
     return matrix
+
+
+def labelled_cost(cost: Any, classes: Sequence[Any]) -> tuple[tuple[float, ...], ...] | None:
+    """A checked cost matrix, in the order of `classes`."""
+    if cost is None:
+        return None
+    if isinstance(cost, pd.DataFrame):
+        for axis, labels in (("rows", cost.index), ("columns", cost.columns)):
+            if not labels.is_unique or not set(classes) <= set(labels):
+                raise ValueError(
+                    f"The {axis} of cost are labelled {list(labels)}, "
+                    f"but the classes are {list(classes)}."
+                )
+        cost = cost.reindex(index=list(classes), columns=list(classes))
+    return tuple(map(tuple, cost_matrix(cost, len(classes)).tolist()))

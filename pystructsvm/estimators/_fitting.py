@@ -6,7 +6,6 @@ from functools import cache
 from typing import TypeVar
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
 
 from .._arrays import Floats
 from .._checks import warn
@@ -58,6 +57,8 @@ def grid_decisions(
 
 def warn_unless_converged(gap: float, options: Options) -> None:
     if not gap <= options.tol:
+        from sklearn.exceptions import ConvergenceWarning  # slow to import
+
         warn(
             f"The solver stopped at a relative duality gap of {gap:.1e}, above "
             f"tol={options.tol:g}. Unscaled inputs or an extreme penalty are the usual causes.",

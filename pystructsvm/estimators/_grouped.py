@@ -1,6 +1,6 @@
 """What the estimators with correcting functions have in common: their groups."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -32,14 +32,10 @@ class Grouped(KernelEstimator):
             return self.correction or RBF()
         if self.groups_ is None:
             raise ValueError("correction maps groups to kernels, but fit was given no groups.")
-        return kernels_by_group(self.correction, self.groups_.tolist())
-
-
-def kernels_by_group(correction: Mapping[Any, Kernel], groups: Sequence[Any]) -> tuple[Kernel, ...]:
-    missing = [group for group in groups if group not in correction]
-    if missing:
-        raise ValueError(f"correction has no kernel for the groups {missing}.")
-    return tuple(correction[group] for group in groups)
+        groups = self.groups_.tolist()
+        if missing := [group for group in groups if group not in self.correction]:
+            raise ValueError(f"correction has no kernel for the groups {missing}.")
+        return tuple(self.correction[group] for group in groups)
 
 
 def group_labels(groups: ArrayLike, X: Any) -> NDArray[Any]:

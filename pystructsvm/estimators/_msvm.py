@@ -1,7 +1,6 @@
 """The multicategory SVM, as a scikit-learn estimator."""
 
-from collections.abc import Sequence
-from typing import Any, Self
+from typing import Self
 
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -9,7 +8,7 @@ from numpy.typing import ArrayLike
 from .._arrays import Codes
 from ..kernels import RBF, Kernel
 from ._base import Classifier
-from ._decisions import cost_matrix
+from ._decisions import labelled_cost
 from ._inputs import Sample, Setting
 from ._limits import check_msvm_size
 from ._svm import Ungrouped
@@ -64,18 +63,3 @@ class MSVMClassifier(Classifier, Ungrouped):
     def _setting(self) -> Setting:
         cost = labelled_cost(self.cost, self.classes_.tolist())
         return Setting(self.kernel or RBF(), lam=self.lam, cost=cost)
-
-
-def labelled_cost(cost: Any, classes: Sequence[Any]) -> tuple[tuple[float, ...], ...] | None:
-    """A checked cost matrix, in the order of `classes`."""
-    if cost is None:
-        return None
-    if isinstance(cost, pd.DataFrame):
-        for axis, labels in (("rows", cost.index), ("columns", cost.columns)):
-            if not labels.is_unique or not set(classes) <= set(labels):
-                raise ValueError(
-                    f"The {axis} of cost are labelled {list(labels)}, "
-                    f"but the classes are {list(classes)}."
-                )
-        cost = cost.reindex(index=list(classes), columns=list(classes))
-    return tuple(map(tuple, cost_matrix(cost, len(classes)).tolist()))

@@ -13,8 +13,8 @@ from .._arrays import Codes, Flags, Floats
 from .._parallel import thread_budget
 from ..kernels import Kernel, Spline
 from ._base import Classifier, Regressor
+from ._decisions import labelled_cost
 from ._inputs import Options, Sample, Setting
-from ._msvm import labelled_cost
 from ._structure import Structure
 from ._structured_problem import StructuredProblem
 from ._svm import Ungrouped

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.interpolate import BSpline
 
 from .._arrays import Floats
 
@@ -18,6 +17,8 @@ def basis(
         return np.zeros((len(x), width))
     if kind in ("scale", "poly"):
         return _orthonormal(x, n, width) * float(np.sqrt(n - 1) if kind == "scale" else 1)
+    from scipy.interpolate import BSpline  # slow to import
+
     count = width - (1 if kind == "ns" else degree)
     low, high = x[:n].min(), x[:n].max()
     inner = np.sort(knots) if len(knots) else np.quantile(x[:n], np.linspace(0, 1, count + 2)[1:-1])

@@ -1,7 +1,6 @@
 """Cherkassky and Ma's C and epsilon for regression, with weights as counts."""
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from .._arrays import Floats
 
@@ -21,6 +20,8 @@ def analytic_c(y: Floats, weights: Floats) -> float:
 
 def analytic_epsilon(x: Floats, y: Floats, weights: Floats) -> float:
     """3 s sqrt(ln n / n), with the noise s estimated from each row's nearest other rows."""
+    from scipy.spatial import KDTree  # slow to import
+
     # A copy of a row would be its nearest neighbour and hide the noise, so copies are merged.
     distinct, which = np.unique(np.column_stack([x, y]), axis=0, return_inverse=True)
     x, y = distinct[:, :-1], distinct[:, -1]

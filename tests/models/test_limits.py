@@ -8,8 +8,7 @@ import pytest
 from sklearn.model_selection import LeaveOneOut
 
 import pystructsvm as ssvm
-from pystructsvm import RBF
-from pystructsvm.estimators import MSVMClassifier, SVMClassifier
+from pystructsvm import RBF, MSVMClassifier, SVMClassifier
 
 LONG = np.geomspace(0.1, 10, 1000).tolist()
 FIXED = {"C": 1, "kernel": RBF(width=1)}
