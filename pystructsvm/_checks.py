@@ -1,4 +1,4 @@
-"""Checks of scalar arguments, and warnings, given the same way everywhere."""
+"""Checks of scalar arguments, and the wording of errors and warnings."""
 
 import inspect
 import math
@@ -33,6 +33,13 @@ def check_choice(name: str, value: object, choices: Sequence[str]) -> str:
     if isinstance(value, str) and value in choices:
         return value
     raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
+
+
+def show(values: Sequence[object], limit: int = 6) -> str:
+    """The first few values, for a message."""
+    texts = map(repr, values[:limit])
+    shown = ", ".join(text if len(text) <= 60 else f"{text[:57]}..." for text in texts)
+    return shown + (f" and {len(values) - limit:,} more" if len(values) > limit else "")
 
 
 def warn(message: str, category: type[Warning] = UserWarning) -> None:

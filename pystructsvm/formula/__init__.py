@@ -1,5 +1,6 @@
 """From a formula and a frame to arrays. Formulas mean what they mean in R."""
 
+from ._column import match
 from ._design import Design
 from ._encoding import Encoding, Layout
 from ._groups import Grouping
@@ -26,6 +27,7 @@ __all__ = [
     "can_compute",
     "find_levels",
     "learnt_note",
+    "match",
     "read_training",
     "spare_columns",
 ]

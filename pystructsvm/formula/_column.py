@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from .._arrays import Codes, Flags, Floats
+from .._checks import show
 
 Label = str | int | float | bool
 Kind = Literal["number", "logical", "text", "category", "date"]
@@ -70,6 +71,8 @@ class Column:
 
 def read_column(series: "pd.Series[Any]", *, as_labels: bool = False) -> Column:
     """Convert a Series. `as_labels` keeps whole numbers exact, however long they are."""
+    if hasattr(getattr(series.dtype, "pyarrow_dtype", None), "ordered"):  # an Arrow dictionary
+        series = series.array.__arrow_array__().to_pandas()
     dtype = series.dtype
     if dtype.kind in "fb" or (dtype.kind in "iu" and not as_labels):
         values = series.to_numpy(np.float64, na_value=np.nan)
@@ -95,6 +98,11 @@ def read_column(series: "pd.Series[Any]", *, as_labels: bool = False) -> Column:
 
 def _labelled(codes: Codes, found: list[Any], kind: Kind) -> Column:
     labels = [None if _is_blank(value) else _label(value) for value in found]
+    if kind in ("text", "category"):  # a column of objects can hold both 1 and "1"
+        numbers = {str(label): label for label in labels if isinstance(label, int | float)}
+        labels = [
+            numbers.get(label, label) if isinstance(label, str) else label for label in labels
+        ]
     order = list(dict.fromkeys(label for label in labels if label is not None))
     if kind != "category":
         order.sort(key=lambda label: (isinstance(label, str), label))
@@ -131,13 +139,10 @@ def _label(value: object) -> Label:
 
 
 def match(labels: Iterable[Hashable], known: Sequence[Label]) -> Codes:
-    """The position of each label in `known`, or -1. The number 1 also matches the text "1"."""
-    place: dict[Hashable, int] = {str(label): code for code, label in enumerate(known)}
+    """The position of each label in `known`, or -1. The text "1" matches 1, and "TRUE" True."""
+    place: dict[Hashable, int] = {
+        str(label).upper(): code for code, label in enumerate(known) if isinstance(label, bool)
+    }
+    place.update({str(label): code for code, label in enumerate(known)})
     place.update({label: code for code, label in enumerate(known)})
     return np.array([place.get(label, place.get(str(label), -1)) for label in labels], np.int64)
-
-
-def show(values: Sequence[object], limit: int = 6) -> str:
-    """The first few values, for a message."""
-    shown = ", ".join(f"{value!r:.60}" for value in values[:limit])
-    return shown + (f" and {len(values) - limit:,} more" if len(values) > limit else "")

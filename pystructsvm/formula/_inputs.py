@@ -10,7 +10,7 @@ from .._arrays import Codes, Flags, Floats
 from . import _misreads
 from ._column import Column
 from ._encoding import Encoding, Layout, Scale
-from ._evaluate import FACTOR, columns_of
+from ._identifiers import check_identifiers
 from ._syntax import quote
 from ._table import Table
 from ._terms import Term, Terms
@@ -138,10 +138,6 @@ def learn_inputs(
     coded = []
     for v, whole in block.others.items():
         node, label, column = terms.variables[v], terms.labels[v], whole.take(rows)
-        if node.kind != "name" and not node.is_call(*FACTOR):
-            for name in columns_of(node, table):
-                if not table.is_numeric(name):
-                    _misreads.check_spelling(name, table.column(name).take(rows).factor()[1])
         if column.kind in ("number", "date") and not node.is_call("bins"):
             column.numbers(label)
             recipes[v] = None if node.kind == "name" else Variable(label)
@@ -159,7 +155,11 @@ def learn_inputs(
         labels = [name if name in table.computed else label for name, label in pairs]
     term_names = tuple(":".join(map(labels.__getitem__, term)) for term in terms.terms)
     inputs = Inputs(tuple(block.names), levels, terms.terms, term_names, tuple(recipes), layout)
-    return inputs, block.finish(rows, coded)
+    variables = block.finish(rows, coded)
+    numbers = (v for v, count in enumerate(levels) if not count)
+    swept_in = [v for v in numbers if terms.labels[v] not in terms.named]
+    check_identifiers(variables, block.names, swept_in)
+    return inputs, variables
 
 
 def read_inputs(inputs: Inputs, table: Table, terms: Sequence[int] | None) -> Block:

@@ -7,12 +7,13 @@ import numpy as np
 
 from .._arrays import Codes
 from ._design import Design
-from ._misreads import check_spelling
 from ._rows import Rows
+from ._spelling import check_spelling
 from ._table import Table
 
 MOST_SPARE_COLUMNS = 50
-MOST_LABELS = 50  # a column with more levels may name people, so only its codes are kept
+# A column with more levels, or nearly one for each row, may name people: only its codes are kept.
+MOST_LABELS = 50
 
 
 @dataclass(frozen=True)
@@ -66,9 +67,9 @@ def _read_levels(table: Table, name: str, rows: Rows) -> Levels:
     # Reading labels takes a step for each, which measurements and row names need not pay.
     if len(found) <= MOST_LABELS or not (table.is_numeric(name) or len(found) == len(rows)):
         codes, labels = table.column(name, as_labels=True).take(rows.position).factor()
-        check_spelling(name, labels, case_matters=True)
+        check_spelling(name, labels, exact=True)
     elif table.is_numeric(name):
         codes = np.where(codes < 0, -1, np.argsort(found.argsort())[codes])
     if missing := np.count_nonzero(codes < 0):
         raise ValueError(f"{name!r} is missing in {missing:,} of the fit's rows.")
-    return Levels(codes, labels if len(labels) <= MOST_LABELS else ())
+    return Levels(codes, labels if len(labels) <= min(MOST_LABELS, len(rows) / 2) else ())

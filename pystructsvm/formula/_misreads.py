@@ -1,13 +1,13 @@
 """Refusals of columns that would give a fit, but hardly the one that was meant."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
 
 from .._arrays import Floats
-from ._column import Label, show
+from .._checks import show
+from ._column import Label
 
 _PLAIN_NUMBER = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\s*")
 # Also with a decimal comma, thousands marks, a currency, a percent sign or brackets for a minus.
@@ -18,6 +18,8 @@ _DATE = re.compile(
     r"|[a-z]{3,9}\.? \d\d?, \d{4})([T ].*)?\s*",
     re.I,
 )
+_WITH_UNIT = re.compile(r"\s*[-+]?\d[\d.,]*\s*([^\d.,\s]\D*\d?)\s*")
+_MOST_DOSES = 10  # so few labels like "5 mg" may well be categories
 
 
 def check_finite(values: Floats, names: Sequence[str]) -> None:
@@ -32,60 +34,46 @@ def check_finite(values: Floats, names: Sequence[str]) -> None:
         )
 
 
-def _visible(label: Label) -> str:
-    return unicodedata.normalize("NFC", str(label)).strip()
+def check_numbers_as_text(
+    name: str, labels: Sequence[Label], unused: Sequence[Label], *, codes_allowed: bool
+) -> None:
+    """Refuse labels that are really numbers. `codes_allowed` lets "1", "2", "3" be labels.
 
-
-def _folded(label: Label) -> str:
-    return unicodedata.normalize("NFKC", str(label)).strip().casefold()
-
-
-def check_spelling(name: str, labels: Sequence[Label], *, case_matters: bool = False) -> None:
-    """Refuse labels that differ only by surrounding spaces, Unicode form or case."""
-    seen: dict[str, Label] = {}
-    for label in labels:
-        key = _visible(label) if case_matters else _folded(label)
-        if (other := seen.setdefault(key, label)) != label:
-            by_case = _visible(other) != _visible(label)
-            raise ValueError(
-                f"{name!r} has labels that differ only by case, spaces or Unicode form: "
-                f"{other!r} and {label!r}. Spell them alike"
-                + (f", or write factor({name}) if they do differ." if by_case else ".")
-            )
-
-
-def check_new_labels(name: str, new: Sequence[Label], known: Sequence[Label]) -> None:
-    """Refuse new labels that are known ones in another spelling."""
-    spellings = {_folded(label): label for label in known} if new else {}
-    for label in new:
-        if (other := spellings.get(_folded(label))) is not None:
-            check_spelling(name, [other, label])
-
-
-def check_numbers_as_text(name: str, labels: Sequence[Label], *, codes_allowed: bool) -> None:
-    """Refuse labels that are really numbers. `codes_allowed` lets "1", "2", "3" be labels."""
+    The cause may be among the `unused` labels, of rows that were left out.
+    """
     texts = [str(label) for label in labels]
     words = [text for text in texts if not _NUMBER.fullmatch(text) or _DATE.fullmatch(text)]
+    if len(words) > _MOST_DOSES and _share_a_unit(words):
+        words = []
     odd = [text for text in texts if not _PLAIN_NUMBER.fullmatch(text)]
     n_numbers = len(texts) - len(words)
     if not n_numbers or (codes_allowed and not odd):
         return
     mostly_numbers = n_numbers > max(2 * len(words), 10 if codes_allowed else 0)
     if mostly_numbers or all(map(_MISSING.fullmatch, words)):
+        causes = [label for label in unused if not _PLAIN_NUMBER.fullmatch(str(label))]
         raise ValueError(
             f"{name!r} looks like numbers but arrived as text, with values such as "
-            f"{show(words or odd or texts)}. Convert it, or read the file again with its "
+            f"{show(words or odd or causes or texts)}. Convert it, or read the file again with its "
             "missing-value and decimal marks (pandas: na_values='?', decimal=','; R: na.strings, "
             f"dec). If these are categories, write factor({name})."
         )
 
 
-def check_question_marks(name: str, labels: Sequence[Label]) -> None:
-    if any(str(label).strip() == "?" for label in labels):
-        raise ValueError(
-            f"{name!r} has '?' among its labels ({show(labels)}). If that means missing, read the "
-            f"file again with na_values='?' (R: na.strings). If not, write factor({name})."
-        )
+def _share_a_unit(texts: list[str]) -> bool:
+    units = {(found := _WITH_UNIT.fullmatch(text)) and found[1] for text in texts}
+    return len(units) == 1 and None not in units
+
+
+def check_missing_marks(name: str, labels: Sequence[Label], marks: Sequence[str] = ("?",)) -> None:
+    """Refuse labels that may stand for a missing value."""
+    for label in labels:
+        if (mark := str(label).strip()) in marks:
+            raise ValueError(
+                f"{name!r} has {mark!r} among its labels ({show(labels)}). If that means missing, "
+                f"read the file again with na_values={mark!r} (R: na.strings). If not, write "
+                f"factor({name})."
+            )
 
 
 def check_repeats(name: str, labels: Sequence[Label], n_rows: int, advice: str) -> None:

@@ -6,13 +6,17 @@ from dataclasses import replace
 import numpy as np
 
 from .._arrays import Codes, Floats
+from .._checks import show
 from . import _misreads
-from ._column import Column, match, show
+from ._column import Column, match
+from ._evaluate import FACTOR
 from ._syntax import Node, deparse
 from ._table import Table
 from ._variable import Variable, learn_factor
 
 _MOST_AMBIGUOUS_VALUES = 10
+# As a level of an input these do no harm, but as a class they would be fitted and predicted.
+_MISSING_MARKS = (".", "NA", "N/A", "n/a", "#N/A", "<NA>", "nan", "NaN", "NULL", "null")
 
 
 def learn_response(
@@ -34,6 +38,8 @@ def learn_response(
     few = column.labels is not None and len(column.labels) <= _MOST_AMBIGUOUS_VALUES
     response, codes = learn_factor(node, column, weights, table, codes_allowed=few)
     classes = response.levels
+    if not node.is_call(*FACTOR):
+        _misreads.check_missing_marks(source, classes, _MISSING_MARKS)
     if len(classes) == 1:
         raise ValueError(
             f"{source!r} has one class only, {classes[0]!r}, in the {len(codes):,} rows used. "

@@ -22,7 +22,7 @@ _CONSTANTS = {"TRUE", "FALSE", "NA", "Inf"}
 _TOKEN = re.compile(
     r"""(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?L?)
       | (?P<name>(?:[\w.]|[^\x00-\x7f\s])+)
-      | (?P<quoted>`(?:[^`\\]|\\.)+`)
+      | (?P<quoted>`(?:[^`\\]|\\.)*`)
       | (?P<string>"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')
       | (?P<symbol>%in%|%/?%|[=!<>]=|\*\*|\S)""",
     re.VERBOSE | re.DOTALL,

@@ -1,6 +1,5 @@
 """Read-only access by name to the columns of the caller's data."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
@@ -10,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from .._arrays import Floats
-from ._column import Column, read_column, show
+from .._checks import show
+from ._column import Column, read_column
 from ._syntax import quote
 
 # The key in a frame's `attrs` under which R lists the columns that it computed for a formula.
 COMPUTED_IN_R = "computed_in_r"
-_SAVED_INDEX = re.compile(r"Unnamed: 0(\.\d+)?|\.\.\.1")  # as pandas and readr name it
 
 
 class ComputedInRError(ValueError):
@@ -94,17 +93,9 @@ class Table:
         name = str(series.name)
         return series, name if name in self.positions and series.equals(self.series(name)) else None
 
-    def saved_row_numbers(self) -> list[str]:
-        """The columns that a reader made of row numbers without a heading."""
-        found = list(filter(_SAVED_INDEX.fullmatch, self.positions))
-        # R's read.csv says X, which is also a common name for an input.
-        if self._names[:1] == ["X"] and len(self._names) > 2:
-            first = self.series("X")
-            if first.dtype.kind == "i" and first.is_monotonic_increasing and first.is_unique:
-                found.append("X")
-        return found
-
     def _suggest(self, name: str) -> str:
+        if name in self.frame.index.names:
+            return "It is in their index: call reset_index() first."
         if len(self._names) == 1 and any(mark in self._names[0] for mark in ";\t,|"):
             return f"Their only column is {show(self._names)}: was the file's separator right?"
         folded = {other.casefold().strip(): other for other in self._names}
@@ -123,7 +114,7 @@ def _as_frame(data: Any) -> pd.DataFrame:
         # Polars' own conversion needs pyarrow.
         return pd.DataFrame({column.name: _from_polars(column) for column in data.get_columns()})
     if hasattr(data, "column_names"):
-        return pd.DataFrame(data.to_pandas())
+        return pd.DataFrame(data.to_pandas(integer_object_nulls=True))
     raise ValueError(
         f"data must be a data frame or a dict of columns, not {type(data).__name__}. "
         "For arrays, use the scikit-learn estimators."
@@ -133,5 +124,7 @@ def _as_frame(data: Any) -> pd.DataFrame:
 def _from_polars(column: Any) -> Any:
     if type(column.dtype).__name__ == "Enum":
         return pd.Categorical(column.to_numpy(), column.dtype.categories.to_list())
+    if column.dtype.is_integer() and column.null_count():  # as floats, long IDs would merge
+        return pd.arrays.IntegerArray(column.fill_null(0).to_numpy(), column.is_null().to_numpy())
     values = column.to_numpy()
     return values if values.ndim == 1 else column.to_list()

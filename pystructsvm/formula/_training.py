@@ -1,22 +1,19 @@
 """From a formula and training data to a design and its rows."""
 
-from collections.abc import Iterable
-
 import numpy as np
 
 from .._arrays import Codes, Flags, Floats
-from .._checks import check_choice, warn
-from . import _misreads
-from ._column import Column, Label, read_column, show
+from .._checks import check_choice, show, warn
+from ._column import Column, Label, read_column
 from ._design import Design
-from ._evaluate import FACTOR, columns_of
 from ._groups import Grouping
 from ._inputs import learn_inputs, read_terms
 from ._response import learn_response
 from ._rows import Rows
-from ._syntax import Node, deparse, quote
+from ._sides import expand_sides
+from ._spelling import check_spelling
 from ._table import Table
-from ._terms import Terms, expand, one_sided, split_formula
+from ._terms import split_formula
 from ._variable import display_name, read_variable
 
 
@@ -66,7 +63,7 @@ def read_training(
             series, name = table.per_row(role, given)
             extras[role] = read_column(series, as_labels=role != "weights")
             reserved.add(name)
-    sides = _expand_sides(left, right, group_nodes, privileged, table, reserved)
+    sides = expand_sides(left, right, group_nodes, privileged, table, reserved)
 
     outcome = read_variable(left, table)
     parts = [read_variable(node, table, as_labels=True) for node in group_nodes]
@@ -122,52 +119,6 @@ def read_training(
     )
 
 
-def _expand_sides(
-    left: Node,
-    right: Node,
-    group_nodes: list[Node],
-    privileged: str | None,
-    table: Table,
-    reserved: set[str | None],
-) -> list[Terms]:
-    """The ordinary terms, then any privileged ones. A dot skips columns that have another role."""
-    computed = table.computed
-
-    def columns(nodes: Iterable[Node]) -> set[str]:
-        names = [name for node in nodes for name in columns_of(node, table)]
-        table.require(names)
-        return {source for name in names for source in table.computed.get(name, [name])}
-
-    def terms_of(side: Node, skipped: set[str | None]) -> Terms:
-        dot = [name for name in table.positions if name not in skipped and name not in computed]
-        terms = expand(side, dot)
-        if not terms.terms:
-            raise ValueError(f"'~ {deparse(side):.80}' leaves no inputs to fit on.")
-        if deparse(left) in terms.labels:
-            raise ValueError(f"The response {deparse(left)} cannot also be an input.")
-        for label in map(quote, table.saved_row_numbers()):
-            if label in terms.labels and label not in terms.named:
-                raise ValueError(
-                    f"{label} looks like row numbers saved with the file. Read it with "
-                    f"index_col=0, or leave it out with '. - {label}'."
-                )
-        return terms
-
-    response_columns, named = columns([left]), columns([right])
-    if shared := response_columns & columns(group_nodes):
-        raise ValueError(f"The groups cannot be made from the response, {show(sorted(shared))}.")
-    whole = [node for node in group_nodes if node.kind == "name" or node.is_call(*FACTOR)]
-    bare = [node for node in whole if all(arg.kind == "name" for arg in node.args)]
-    bare = [node for node in bare if computed.keys().isdisjoint(node.names())]
-    reserved = reserved | response_columns | columns(bare)
-    if privileged is None:
-        return [terms_of(right, reserved)]
-    side = one_sided(privileged)
-    columns([side])
-    hidden = terms_of(side, reserved | named)
-    return [terms_of(right, reserved | columns(hidden.variables)), hidden]
-
-
 def _weights(column: Column) -> Floats:
     weights = column.numbers("weights")
     if (bad := (weights < 0) | np.isinf(weights)).any():
@@ -183,7 +134,7 @@ def _codes(
     if role not in extras:
         return None, ()
     codes, labels = extras[role].take(rows).factor()
-    _misreads.check_spelling(role, labels, case_matters=True)
+    check_spelling(role, labels, exact=True)
     return codes, labels
 
 

@@ -7,11 +7,12 @@ from itertools import pairwise
 import numpy as np
 
 from .._arrays import Codes, Floats
-from .._checks import warn
+from .._checks import show, warn
 from . import _misreads
-from ._column import Column, Label, match, show
+from ._column import Column, Label, match
 from ._evaluate import FACTOR, arguments, columns_of, constants, evaluate
-from ._syntax import Node, deparse, format_number, parse
+from ._spelling import check_new_labels, check_spelling
+from ._syntax import Node, deparse, format_number, parse, quote
 from ._table import Table
 
 _parse_stored = lru_cache(maxsize=1024)(parse)
@@ -48,7 +49,8 @@ class Variable:
         places = match(labels, self.levels)
         unseen = [label for label, place in zip(labels, places, strict=True) if place < 0]
         if allow_unseen:
-            _misreads.check_new_labels(self.source, unseen, self.levels)
+            declared = _parse_stored(self.source).is_call(*FACTOR)
+            check_new_labels(self.source, unseen, self.levels, exact=declared)
         else:
             refuse_unseen(self.source, unseen, self.levels)
         return places[codes].astype(np.float64)
@@ -78,6 +80,7 @@ def can_compute(source: str, data: object) -> bool:
 
 def read_variable(node: Node, table: Table, *, as_labels: bool = False) -> Column:
     """A variable's value in every row; for `bins()`, the numbers to be binned."""
+    _check_comparisons(node, table)
     if node.is_call("bins"):
         if len(node.args) != 2:
             raise ValueError("Write bins(x, 3) for bins of equal count, or bins(x, c(47, 55)).")
@@ -90,6 +93,26 @@ def read_variable(node: Node, table: Table, *, as_labels: bool = False) -> Colum
         if missing.any() and Node("constant", "NA") not in node.walk():
             warn(f"{deparse(node)} is undefined in {missing.sum():,} rows, which count as missing.")
     return column
+
+
+def _check_comparisons(node: Node, table: Table) -> None:
+    """Refuse a comparison such as `sex == "male"` where "Male" or "?" would quietly fail it."""
+    for part in node.walk():
+        if not (part.is_chain("==") or part.is_chain("!=") or part.is_chain("%in%")):
+            continue
+        sides = [side.without_parentheses() for side in part.args[:2]]
+        for side, other in (sides, sides[::-1]):
+            if side.kind != "name" or not columns_of(side, table) or table.is_numeric(side.text):
+                continue
+            labels = table.column(side.text).factor()[1]
+            if other.kind == "name" and columns_of(other, table):
+                wanted = list(table.column(other.text).factor()[1])
+            else:
+                items = other.args if other.is_call("c") else [other]
+                wanted = [item.text for item in items if item.kind == "string"]
+            rest = [labels[at] for at in np.flatnonzero(match(labels, wanted) < 0)]
+            _misreads.check_missing_marks(quote(side.text), rest)
+            check_new_labels(quote(side.text), rest, wanted)
 
 
 def learn_factor(
@@ -105,9 +128,10 @@ def learn_factor(
         declared = node.is_call(*FACTOR)
         if not declared:
             codes_allowed |= column.kind == "category"
-            _misreads.check_numbers_as_text(source, levels, codes_allowed=codes_allowed)
-            _misreads.check_question_marks(source, levels)
-        _misreads.check_spelling(source, levels, case_matters=declared)
+            unused = sorted(set(column.labels or ()).difference(levels), key=str)
+            _misreads.check_numbers_as_text(source, levels, unused, codes_allowed=codes_allowed)
+            _misreads.check_missing_marks(source, levels)
+        check_spelling(source, levels, exact=declared)
     return Variable(source, levels, cuts), codes
 
 

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from .._arrays import Floats
-from .._checks import check_choice, check_number
+from .._checks import check_choice, check_number, show
 from ..estimators import labelled_cost
-from ..formula import Design
+from ..formula import Design, match
 from ..kernels import RBF, Kernel, Spline
 from ..selection import Cost, PerGroup
 
@@ -74,20 +74,17 @@ def per_group(name: str, given: object, design: Design) -> list[Any]:
         return [given] * len(levels)
     values = by_code(name, given, levels, "group")
     if missing := [level for code, level in enumerate(levels) if code not in values]:
-        raise ValueError(f"{name} has no entry for these groups: {_show(missing)}.")
+        raise ValueError(f"{name} has no entry for these groups: {show(missing)}.")
     return [values[code] for code in range(len(levels))]
 
 
 def by_code(name: str, given: Any, labels: Sequence[Any], kind: str) -> dict[int, Any]:
     """A mapping by label as one by code. A label may be spelt as text, as names are in R."""
-    codes = {spell: code for code, label in enumerate(labels) for spell in (str(label), label)}
-    codes |= {str(label).upper(): codes[label] for label in labels if isinstance(label, bool)}
-    keys = {key: key if key in codes else str(key) for key, _ in given.items()}
-    if unknown := [key for key, spelt in keys.items() if spelt not in codes]:
-        raise ValueError(
-            f"{name} names {_show(unknown)}, but the {kind} labels are {_show(labels)}."
-        )
-    return {codes[keys[key]]: value for key, value in given.items()}
+    items = list(given.items())
+    codes = match((key for key, _ in items), labels).tolist()
+    if unknown := [key for (key, _), code in zip(items, codes, strict=True) if code < 0]:
+        raise ValueError(f"{name} names {show(unknown)}, but the {kind} labels are {show(labels)}.")
+    return {code: value for (_, value), code in zip(items, codes, strict=True)}
 
 
 def costs(given: Costs, design: Design, reordered: bool) -> Cost | None:
@@ -95,7 +92,7 @@ def costs(given: Costs, design: Design, reordered: bool) -> Cost | None:
     classes = design.classes
     if not isinstance(given, pd.DataFrame | Mapping):
         if given is not None and reordered:
-            raise ValueError(f"With positive=, cost must be labelled by class: {_show(classes)}.")
+            raise ValueError(f"With positive=, cost must be labelled by class: {show(classes)}.")
         return labelled_cost(given, classes)
     cost = 1 - np.eye(len(classes))
     table = given.T if isinstance(given, pd.DataFrame) else given
@@ -126,7 +123,3 @@ def _kernel(name: str, given: object) -> Kernel:
             f"Polynomial(degree=2) or Spline(), not {given!r}."
         )
     return given
-
-
-def _show(labels: Sequence[Any]) -> str:
-    return ", ".join(map(repr, labels[:10])) + (", ..." if len(labels) > 10 else "")

@@ -10,7 +10,7 @@ import numpy as np
 
 from .._arrays import Codes, Floats
 from ..estimators import classify, pair_names
-from ..formula import Design, Rows
+from ..formula import Design, Rows, match
 from ..selection import MachinePredictor, StructuredPredictor, response
 from . import _slices
 from ._plot import (
@@ -151,11 +151,10 @@ def _group_codes(design: Design, rows: Rows, asked: Any, most: int) -> list[int]
         sizes = np.ones(1) if rows.groups is None else np.bincount(rows.groups)
         return sorted(np.argsort(-sizes, kind="stable")[:most].tolist())
     levels = design.group_levels
-    known = {key: code for code, level in enumerate(levels) for key in (str(level), level)}
-    labels = [asked] if np.ndim(asked) == 0 else list(asked)
-    if not labels or any(label not in known for label in labels):
+    codes = match([asked] if np.ndim(asked) == 0 else asked, levels)
+    if not len(codes) or codes.min() < 0:
         raise ValueError(f"groups must name some of the fit's groups: {listing(levels) or 'none'}.")
-    return [known[label] for label in labels]
+    return list(map(int, codes))
 
 
 def _evaluate(fit: Fit, moved: list[int], code: int, own: Codes) -> tuple[list[Floats], Floats]:

@@ -1,5 +1,7 @@
 """Frames as people have them give the clean result, or a message that names the cause."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -39,6 +41,7 @@ FORMS = {
     "categorical": lambda d: d.astype(dict.fromkeys(["y", "colour", "site"], "category")),
     "unused level": lambda d: d.assign(y=pd.Categorical(d.y, ["maybe", "no", "yes"])),
     "floats": lambda d: d.astype({"site": float, "count": "float32"}),
+    "1 and '1'": lambda d: d.assign(site=[str(s) if i % 2 else s for i, s in enumerate(d.site)]),
     "blank for missing": lambda d: d.fillna({"colour": " ", "y": ""}),
     "repeated index": lambda d: d.set_axis(["r"] * N),
     "two-level index": lambda d: d.set_axis(pd.MultiIndex.from_product([range(N // 2), [0, 1]])),
@@ -92,6 +95,15 @@ def test_long_identifiers_stay_apart(clean):
     np.testing.assert_array_equal(rows.cluster, rows.groups)
 
 
+@pytest.mark.parametrize("frame", [pl.DataFrame, pa.table])
+def test_long_identifiers_stay_apart_beside_a_missing_one(frame):
+    sites = [*cycle(2**60 + 1, 2**60 + 2)[1:], None]
+    design, _ = read_training(
+        "y ~ x | site", frame({"y": cycle(0, 1), "x": cycle(1, 2, 4), "site": sites})
+    )
+    assert design.group_levels == (2**60 + 1, 2**60 + 2)
+
+
 def test_data_is_neither_changed_nor_shared():
     data = pd.DataFrame(np.random.default_rng(0).uniform(1, 2, (20, 3)), columns=["y", "x", "w"])
     before = data.copy()
@@ -124,9 +136,17 @@ DAYS = pd.date_range("2024-01-01", periods=4)
         ("colour", cycle("red", "Red", "blue"), "'colour'.*'Red' and 'red'"),
         ("y", cycle("no", "yes", "yes "), "'y'.*'yes' and 'yes '"),
         ("y", cycle("no", "s\u00ed", "si\u0301"), "'y'.*Unicode form"),
+        ("y", cycle("no", "yes", "\ufeffyes"), r"'y'.*'yes' and '\\ufeffyes'"),
+        ("y", cycle("no", "yes", "yes."), r"'y'.*punctuation: 'yes' and 'yes\.'.*factor\(y\)"),
+        ("y", cycle("no", "yes", '"yes";'), "'y'.*punctuation"),
+        ("y", cycle("0", "1", "1.0"), "'y'.*'1' and '1.0'"),
+        ("y", cycle("no", "yes", "NA"), "'y' has 'NA' among its labels"),
+        ("colour", cycle("pale red", "pale  red", "blue"), "'colour'.*spacing"),
+        ("colour", cycle("pale red", "pale-red", "blue"), "'colour'.*punctuation"),
+        ("x", [f"{i % 20} kg" for i in range(N)], "'x' looks like numbers.*'0 kg'"),
+        ("x", ["1", "units", *cycle("1", "2")[2:]], "'x' looks like numbers.*such as 'units'"),
         ("site", cycle("A", "a", "b"), "'site'.*'A' and 'a'"),
         ("id", [f"p{i}" for i in range(N)], r"'id' has a different value.*\. - id"),
-        ("Unnamed: 0", range(N), "row numbers"),
         ("day", cycle(*DAYS), "'day' holds dates"),
         ("day", cycle(*DAYS.date), "'day' holds dates"),
         ("day", cycle(*DAYS.strftime("%Y-%m-%d")), "'day' holds dates.*2024-01-01"),
@@ -151,6 +171,12 @@ def test_misreads_are_refused(clean, name, values, message):
         ("x", cycle("0-2", "3-5", "6-8")),
         ("x", cycle("1", "2", "3+")),
         ("x", pd.Categorical(cycle("1", "2", "3"))),
+        ("x", cycle("A+", "A-", "A")),
+        ("x", cycle("A*", "A", "NA")),
+        ("x", cycle("<5 years", ">5 years", "5 years")),
+        ("x", cycle("T1.1", "T1.10", "T11")),
+        ("x", cycle("5 mg", "10 mg", "20 mg")),
+        ("factor(x)", cycle("A", "A'", "A''")),
         ("factor(x)", cycle("1", "2", "?")),
         ("factor(x)", cycle("AA", "Aa", "aa")),
         ("factor(x)", cycle(*DAYS[:3])),
@@ -160,9 +186,36 @@ def test_real_categories_are_accepted(clean, term, values):
     assert read_training(f"y ~ {term}", clean.assign(x=values))[0].inputs.levels == (3,)
 
 
-def test_spelling_is_checked_inside_expressions(clean):
-    with pytest.raises(ValueError, match="'Red' and 'red'"):
-        read_training("y ~ I(colour == 'red')", clean.assign(colour=cycle("red", "Red", "blue")))
+@pytest.mark.parametrize("stray", ["Red", "red.", "?"])
+@pytest.mark.parametrize(
+    "formula",
+    ["y ~ I(colour == 'red')", "I('red' != colour) ~ x", "y ~ x | I(colour %in% c('red', 'pink'))"],
+)
+def test_a_comparison_does_not_quietly_fail(clean, formula, stray):
+    dirty = clean.assign(colour=cycle("red", stray, "blue"))
+    message = f"'colour'.*'{re.escape(stray)}'"
+    with pytest.raises(ValueError, match=message):
+        read_training(formula, dirty)
+    design, _ = read_training(formula, clean)
+    with pytest.raises(ValueError, match=message):
+        design.read(dirty, groups=True, response=True)
+
+
+def test_factor_makes_a_comparison_exact(clean):
+    data = clean.assign(gene=cycle("AA", "Aa", "aa"))
+    _, rows = read_training("count ~ I(factor(gene) == 'Aa')", data, task="regression")
+    np.testing.assert_array_equal(rows.variables[:, 0], data.gene == "Aa")
+
+
+def test_an_arrow_dictionary_keeps_its_order(clean):
+    table = pa.Table.from_pandas(clean.assign(y=pd.Categorical(clean.y, ["yes", "no"])))
+    design, _ = read_training("y ~ x", table.to_pandas(types_mapper=pd.ArrowDtype))
+    assert design.classes == ("yes", "no")
+
+
+def test_a_column_in_the_index(clean):
+    with pytest.raises(ValueError, match="reset_index"):
+        read_training("y ~ x | site", clean.set_index("site"))
 
 
 @pytest.mark.parametrize("formula", ["y ~ color", "y ~ . - Colour", "y ~ x | colur", "color ~ x"])
