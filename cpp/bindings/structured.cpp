@@ -45,14 +45,22 @@ void bind_structured(py::module_& module) {
       .def(py::init(&hinge_program), "columns"_a.noconvert(), "offsets"_a, "weights"_a, "prices"_a,
            "cap"_a, py::keep_alive<1, 2>())
       .def(
-          "solve",
-          [](const HingeProgram& program, const VectorXd& parameters) {
+          "jumps",
+          [](const HingeProgram& program, const VectorXd& parameters, double most_work) {
             require(std::is_sorted(parameters.begin(), parameters.end(), std::greater<>()) &&
                         (parameters.array() >= 0).all(),
                     "parameters must decrease, and not be negative");
-            return run([&](Team& team) { return hinge_solutions(program, parameters, team); });
+            return run(
+                [&](Team& team) { return hinge_jumps(program, parameters, most_work, team); });
           },
-          "parameters"_a)
+          "parameters"_a, "most_work"_a)
+      .def(
+          "descend",
+          [](const HingeProgram& program, double parameter) {
+            require(parameter >= 0, "the parameter must not be negative");
+            return run([&](Team& team) { return hinge_descent(program, parameter, team); });
+          },
+          "parameter"_a)
       .def(
           "path",
           [](const HingeProgram& program, double floor, Index most_events) {

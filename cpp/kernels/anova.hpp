@@ -5,7 +5,7 @@
 
 #include <optional>
 
-#include "kernels/anova_spline.hpp"
+#include "kernels/anova_piecewise.hpp"
 #include "kernels/anova_terms.hpp"
 #include "kernels/gram.hpp"
 
@@ -142,7 +142,7 @@ class AnovaGram : public GramOf<AnovaGram> {
   };
 
   Routes route(const Indices& rows, const Indices& cols) const {
-    const bool large = length(rows) * length(cols) > 64 * length(rows) + 128 * length(cols);
+    const bool large = length(rows) * length(cols) > 24 * length(rows) + 72 * length(cols);
     Routes routes;
     for (const Index term : active_) {
       (large && terms_.is_piecewise(term) ? routes.piecewise : routes.tiled).push_back(term);
@@ -156,7 +156,8 @@ class AnovaGram : public GramOf<AnovaGram> {
 
   PiecewiseEffect piecewise(Index term, const Indices& cols, const MatrixXd& coef) const {
     const auto [variable, shape] = terms_.first(term);
-    return {shape, gather(right_.col(variable), cols), theta_[term] * coef};
+    return {shape, terms_.constant(variable), gather(right_.col(variable), cols),
+            theta_[term] * coef};
   }
 
   Panel pack(const PointsView& points, const Indices& picked, Index begin, Index end) const {

@@ -20,7 +20,7 @@ enum class Shape : std::uint8_t {
 
 // The scaled Bernoulli polynomial k2, of a centred argument.
 template <class T>
-T bernoulli2(T centred) {
+auto bernoulli2(const T& centred) {
   return centred * centred * 0.5 - 1.0 / 24;
 }
 
@@ -59,11 +59,12 @@ class AnovaTerms {
   Index size() const { return starts_.size() - 1; }
   Index members() const { return length(members_); }
   Index point_size() const { return constants_.size() * (centred_ ? 2 : 1); }
+  double constant(Index variable) const { return constants_[variable]; }
   const Member& first(Index term) const { return members_[starts_[term]]; }
 
   // Whether the term is a piecewise polynomial in one variable.
   bool is_piecewise(Index term) const {
-    return starts_[term + 1] == starts_[term] + 1 && first(term).shape <= Shape::kSpline;
+    return starts_[term + 1] == starts_[term] + 1 && first(term).shape <= Shape::kFactor;
   }
 
   // tile = scale K_term(strip, panel)

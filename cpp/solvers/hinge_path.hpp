@@ -5,24 +5,27 @@
 
 namespace structsvm {
 
-// One row for each parameter. They must come in decreasing order.
-inline RowMatrix<double> hinge_solutions(const HingeProgram& program, const VectorXd& parameters,
-                                         Team& team) {
-  constexpr Index kFewestForPath = 4;
+// A row for each parameter, by long steps from one to the next. The rows end before the first
+// parameter whose steps stall or read more than `most_work` entries.
+inline RowMatrix<double> hinge_jumps(const HingeProgram& program, const VectorXd& parameters,
+                                     double most_work, Team& team) {
   RowMatrix<double> solutions(parameters.size(), program.columns.rows());
   HingeSimplex simplex(program, team);
   Index done = 0;
-  while (parameters.size() < kFewestForPath && done < parameters.size() &&
-         simplex.jump(parameters[done])) {
+  while (done < parameters.size() && simplex.jump(parameters[done], most_work)) {
     solutions.row(done++) = simplex.solution();
+    while (done < parameters.size() && simplex.full()) solutions.row(done++) = simplex.solution();
   }
-  if (done < parameters.size()) simplex.start_path();
-  for (; done < parameters.size(); ++done) {
-    while (simplex.descend(parameters[done])) {
-    }
-    solutions.row(done) = simplex.solution();
+  return solutions.topRows(done);
+}
+
+// The solution at one parameter by way of the path, which is slow but never stalls.
+inline VectorXd hinge_descent(const HingeProgram& program, double parameter, Team& team) {
+  HingeSimplex simplex(program, team);
+  simplex.start_path();
+  while (simplex.descend(parameter)) {
   }
-  return solutions;
+  return simplex.solution();
 }
 
 // The solution as a step function of the parameter. It is zero above the first breakpoint. Below

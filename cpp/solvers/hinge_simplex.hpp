@@ -23,12 +23,18 @@ class HingeSimplex {
         members_(50 + program.columns.rows() + program.columns.cols()) {}
 
   // Goes straight to the optimum by long steps, which usually take far fewer pivots than the path.
-  // False if they stall, as they can where many hinges tie.
-  bool jump(double parameter) {
+  // It starts from the last jump's optimum, if there is one. False if it reads more than
+  // `most_work` entries, or stalls, as it can where many hinges tie.
+  bool jump(double parameter, double most_work) {
     // A long step moves many members of one side at once, so that side should be the larger.
     const bool wide = program_.columns.rows() > program_.columns.cols() && program_.cap < kInfinity;
-    basis_.restart(wide ? kHinges : kVariables, parameter);
-    return optimise(2 * members_);
+    if (optimal_) {
+      basis_.add_to_parameter(parameter - basis_.parameter());
+    } else {
+      basis_.restart(wide ? kHinges : kVariables, parameter);
+    }
+    optimal_ = optimise(2 * members_, most_work);
+    return optimal_;
   }
 
   // Goes to a parameter so high that no variable can gain as much as it costs.
@@ -52,8 +58,16 @@ class HingeSimplex {
     return solution;
   }
 
-  // Lowers the parameter to the next change of basis and makes it. False if `floor` comes first.
+  // Whether x is all at the cap, where it stays for every lower parameter.
+  bool full() const {
+    const HingeBasis::Side& x = basis_[kVariables];
+    return (x.level > x.top - kTolerance * x.level_unit).all();
+  }
+
+  // Lowers the parameter to the next change of basis and makes it. False if x is final or `floor`
+  // comes first.
   bool descend(double floor) {
+    if (updates_ == 0 && full()) return false;
     if (!drift_) drift_ = basis_.balance(kHinges, Eigen::ArrayXd::Ones(units().size()));
     const auto stop = ratio_(basis_, *drift_, parameter() - floor, 0, stalled());
     if (!stop || stop->step >= parameter() - floor) {
@@ -81,10 +95,11 @@ class HingeSimplex {
     throw std::runtime_error("the simplex method did not converge");
   }
 
-  // Pivots until a freshly factorised basis meets every condition, if `budget` allows.
-  bool optimise(Index budget) {
+  // Pivots until a freshly factorised basis meets every condition, if the limits allow.
+  bool optimise(Index pivots, double work = kInfinity) {
     pricing_.reset(basis_);
-    for (bool sound = refresh(); sound && budget > 0; --budget) {
+    for (bool sound = refresh(); sound && pivots > 0 && work > 0; --pivots) {
+      work -= static_cast<double>((basis_.size() + 10) * members_);
       if (const auto worst = pricing_.worst(basis_)) {
         sound = pivot(worst->member, worst->sense, worst->amount) && (!stale() || refresh());
       } else if (updates_ > 0) {
@@ -146,6 +161,7 @@ class HingeSimplex {
   Pricing pricing_;
   std::optional<HingeBasis::Move> drift_;  // of the dual solution, as the parameter falls
   Index members_, updates_ = 0, stalls_ = 0;
+  bool optimal_ = false;  // after the last jump
 };
 
 }  // namespace structsvm

@@ -11,7 +11,7 @@ from .._arrays import Flags, Floats
 from .._checks import check_number
 from .._parallel import check_stop
 from ..kernels import Anova, Kernel
-from ._anova import learn_anova
+from ._anova import FittedAnova, learn_anova
 from ._assembly import assemble
 from ._fitting import warn_unless_converged
 from ._hinges import Hinges
@@ -57,7 +57,7 @@ class StructuredProblem:
         """Find theta, and end with a c-step at `lam_final`, which defaults to lam."""
         check_number("lam_theta", lam_theta)
         if self.structure.update != "optimal":
-            return self.fit_at(self.thetas([lam_theta])[0], lam_theta, lam_final)
+            return self.fit_at(next(self.thetas([lam_theta])), lam_theta, lam_final)
         if lam_final not in (None, self.setting.lam):
             raise ValueError('With update="optimal" there is one lam: leave lam_final out.')
         theta, bound = self._optimum(lam_theta)
@@ -76,23 +76,35 @@ class StructuredProblem:
         warn_unless_converged(fitted.machine.duality_gap, self.options)
         return fitted
 
-    def thetas(self, lam_thetas: Sequence[float]) -> list[Floats]:
-        """Theta at each of these penalties."""
+    def thetas(self, lam_thetas: Sequence[float]) -> Iterator[Floats]:
+        """Theta at each of these falling penalties, found as it is asked for."""
         if self.structure.update == "optimal":
-            return [self._optimum(value)[0] for value in lam_thetas]
+            return (self._optimum(value)[0] for value in lam_thetas)
         if not self.structure.steps:
-            return [self.start] * len(lam_thetas)
-        return list(map(self._alternate, lam_thetas, self.first_step.solve(lam_thetas)))
+            return (self.start for _ in lam_thetas)
+        return map(self._alternate, lam_thetas, self.first_step.solve(lam_thetas))
 
     def decisions(self, theta: Floats, lams: Sequence[float], new_x: Floats) -> Floats:
         """The outputs on new rows of a c-step at each lam, with shape (lams, rows, outputs)."""
         setting, solved = self._c_step(theta, lams, self.options.tol)
-        machine = assemble(self.model, self.sample, setting, [solved])
-        warn_unless_converged(machine.duality_gap, self.options)
-        return machine.decision(new_x).reshape(len(new_x), -1, len(lams)).transpose(2, 0, 1)
+        warn_unless_converged(solved.gaps.max(), self.options)
+        kernel, coef = setting.kernel, solved.coef.reshape(len(solved.coef), -1)
+        assert isinstance(kernel, FittedAnova)
+        support = coef.any(axis=1)
+        gram = kernel.gram_of(kernel.points(self.sample.x)[support], kernel.points(new_x))
+        values = gram.times(coef[support]).reshape(len(new_x), -1, len(lams)) + solved.intercept
+        return values.transpose(2, 0, 1)
+
+    def decisions_at_each(self, thetas: Iterable[Floats], new_x: Floats) -> Iterator[Floats]:
+        """The same at lam, for each theta."""
+        previous = None
+        for theta in thetas:
+            if previous is None or not np.array_equal(theta, previous):
+                previous, (values,) = theta, self.decisions(theta, [self.setting.lam], new_x)
+            yield values
 
     def decisions_along(self, thetas: Iterable[Floats], new_x: Floats) -> Iterator[Floats]:
-        """The same at lam, for many thetas that each differ little from the one before."""
+        """The same, for many thetas that each differ little from the one before."""
         points, new_points = self._theta_problem.points, self.kernel.points(new_x)
         solver, held, worst = _CStep(self.model, self.sample), self.fixed * np.nan, 0.0
         settings, grams = [self._at(self.setting.lam, self.kernel)], [np.zeros(0)] * 2
@@ -176,7 +188,7 @@ class StructuredProblem:
     def _alternate(self, lam_theta: float, theta: Floats) -> Floats:
         """The steps after the first, which gave `theta`."""
         for _ in range(self.structure.steps - 1):
-            previous, theta = theta, self._theta_step(theta).solve([lam_theta])[0]
+            previous, theta = theta, next(self._theta_step(theta).solve([lam_theta]))
             if np.array_equal(theta, previous):
                 break
         return theta

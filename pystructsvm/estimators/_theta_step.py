@@ -1,13 +1,13 @@
 """The theta-step: the linear program in theta at fixed coefficients and intercepts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from .. import _core as core
 from .._arrays import Flags, Floats
 from ._anova import FittedAnova
+from ._hinge_program import HingeProgram
 from ._hinges import Hinges
 from ._theta_events import ThetaEvents
 
@@ -28,6 +28,12 @@ class ThetaProblem:
     cap: float
     free: Flags
     fixed: Floats
+
+    def completed(self, free: Floats) -> Floats:
+        """Every part's theta, from that of the free ones."""
+        theta = self.fixed.copy()
+        theta[self.free] = free
+        return theta
 
     def products(self, coef: Floats) -> Floats:
         """A row K_v c for each part, left at zero for those that are screened out."""
@@ -56,34 +62,30 @@ class ThetaStep:
         columns = hinges.read(products)
         del products
         self._problem = problem
-        self._offsets = hinges.at_constant(intercept) + fixed[fixed > 0] @ columns[fixed > 0]
-        self._columns = columns if free.all() else columns[free]
         self.prices = problem.lam / 2 * np.maximum(norms[free], 0)
-        self._program = core.HingeProgram(
-            self._columns, self._offsets, hinges.weights, self.prices, problem.cap
-        )
+        offsets = hinges.at_constant(intercept) + fixed[fixed > 0] @ columns[fixed > 0]
+        columns = columns if free.all() else columns[free]
+        self._program = HingeProgram(columns, offsets, hinges.weights, self.prices, problem.cap)
         # The c-step's multipliers prove this, at the vertex where the simplex method is slowest.
         at_cap = self.prices.any() and (theta[free] == problem.cap).all()
         self.full_below = float(self.prices[self.prices > 0].min()) if at_cap else 0.0
 
     def gains(self) -> Floats:
         """What a unit of each free theta would save if all were zero, from the largest down."""
-        slopes = self._problem.hinges.weights * (self._offsets > 0)
-        return -np.sort(np.einsum("vj,j->v", self._columns, slopes) + self.prices)
+        program = self._program
+        slopes = program.weights * (program.offsets > 0)
+        return -np.sort(np.einsum("vj,j->v", program.columns, slopes) + self.prices)
 
-    def solve(self, lam_thetas: Sequence[float]) -> Floats:
-        """A row of theta for each penalty."""
-        values, places = np.unique(lam_thetas, return_inverse=True)
-        solved = np.tile(np.where(self.prices > 0, self._problem.cap, 0.0), (len(values), 1))
-        unknown = np.flatnonzero(values > self.full_below)[::-1]
-        solved[unknown] = self._program.solve(values[unknown])
-        thetas = np.tile(self._problem.fixed, (len(places), 1))
-        thetas[:, self._problem.free] = solved[places]
-        return thetas
+    def solve(self, lam_thetas: Sequence[float]) -> Iterator[Floats]:
+        """Theta at each of these falling penalties."""
+        unknown = np.array([value for value in lam_thetas if value > self.full_below])
+        yield from map(self._problem.completed, self._program.solutions(unknown))
+        full = self._problem.completed(np.where(self.prices > 0, self._problem.cap, 0.0))
+        yield from [full] * (len(lam_thetas) - len(unknown))
 
     def path(self, floor: float) -> ThetaEvents:
         try:
-            breakpoints, ends, variables, values = self._program.path(floor, MOST_EVENTS)
+            breakpoints, ends, variables, values = self._program.simplex.path(floor, MOST_EVENTS)
         except ValueError:
             raise ValueError(
                 f"The path changes theta more than {MOST_EVENTS:,} times. Stop it earlier with "

@@ -10,7 +10,8 @@ from ._method import Predictor, Setup
 from ._metrics import tally
 from ._progress import tracked_map
 from ._response import classes_of, response
-from ._structured import StructuredRecipe, within_memory
+from ._structured import StructuredRecipe
+from ._theta_search import within_memory
 
 
 @dataclass(frozen=True)

@@ -2,14 +2,13 @@
 
 import math
 from collections import defaultdict
-from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Literal, Self
 
 import numpy as np
 
 from .._arrays import Codes, Floats
-from .._parallel import thread_budget, threads
 from ..estimators import Model, Sample, Setting, Structure, StructuredMachine, StructuredProblem
 from ..formula import Design, Rows
 from ..kernels import RBF, Anova, Kernel
@@ -21,9 +20,8 @@ from ._metrics import Cost
 from ._response import response
 from ._search import Axis, Candidate, search
 from ._svm import Numbers
+from ._theta_search import FoldThetas, search_lam_theta, within_memory, within_one_se
 from ._tuning import Tuning
-
-SHARED_BYTES = 700 << 20  # for the fits that run side by side
 
 
 @dataclass(frozen=True)
@@ -77,18 +75,15 @@ class StructuredRecipe(Recipe):
         return "svm" if self.regression else "msvm"
 
     def tune(self, setup: Setup, rows: Rows) -> tuple[Self, Tuning]:
-        tuned, tuning = self.tune_lam(setup, rows)
-        axis = tuned._lam_theta_axis(setup, rows)
-        tuned, second = tuned._search({"lam_theta": axis}, setup, rows, "lam_theta")
-        if self.one_se and second.rounds:
-            second = _within_one_se(second)
-            tuned = replace(tuned, lam_theta=(axis.values[second.rounds[-1].chosen],))
+        tuned, first = self.tune_lam(setup, rows)
+        thetas = FoldThetas(partial(tuned._problem, setup), setup, rows)
+        tuned, second = tuned._tune_lam_theta(setup, rows, thetas, first.error)
         if self.lam_final == "same":
-            return tuned, tuning.then(second)
+            return tuned, first.then(second)
         around_lam = ladder(tuned._value("lam"), 1 / 4, range(-1, 4), range(-4, 8))
         axis = _descending(self.lam_final) if self.lam_final else around_lam
-        tuned, third = tuned._search({"lam_final": axis}, setup, rows, "lam_final")
-        return tuned, tuning.then(second).then(third)
+        tuned, third = tuned._search({"lam_final": axis}, setup, rows, "lam_final", thetas)
+        return tuned, first.then(second).then(third)
 
     def tune_lam(self, setup: Setup, rows: Rows) -> tuple[Self, Tuning]:
         """The first stage: lam, with the kernel, epsilon and the screen, at theta = 1."""
@@ -162,13 +157,32 @@ class StructuredRecipe(Recipe):
         wide = lam_axis(size, space, self.cost)
         return Axis(wide.values[wide.start.start :], range(len(wide.start)))
 
-    def _lam_theta_axis(self, setup: Setup, rows: Rows) -> Axis:
-        if self.lam_theta:
-            return _descending(self.lam_theta)
-        return Axis(tuple(self.scaled(setup, rows).problem.lam_theta_grid().tolist()))
+    def _problem(self, setup: Setup, rows: Rows) -> StructuredProblem:
+        return self.scaled(setup, rows).problem
+
+    def _tune_lam_theta(
+        self, setup: Setup, rows: Rows, thetas: FoldThetas, full_error: float
+    ) -> tuple[Self, Tuning]:
+        """The second stage. `full_error` is that of theta = 1, or NaN."""
+        grid = self.lam_theta or tuple(self._problem(setup, rows).lam_theta_grid().tolist())
+        values = _descending(grid).values
+
+        def score(some: tuple[float, ...]) -> Tuning:
+            return self._search({"lam_theta": Axis(some)}, setup, rows, "lam_theta", thetas)[1]
+
+        tuning = search_lam_theta(values, score, thetas, np.nan if self.lam_theta else full_error)
+        if not tuning.rounds:
+            return self._with({"lam_theta": values[(len(values) - 1) // 2]}), tuning
+        tuning = within_one_se(tuning) if self.one_se else tuning
+        return self._with({"lam_theta": values[tuning.rounds[0].chosen]}), tuning
 
     def _search(
-        self, axes: dict[str, Axis], setup: Setup, rows: Rows, stage: str
+        self,
+        axes: dict[str, Axis],
+        setup: Setup,
+        rows: Rows,
+        stage: str,
+        thetas: FoldThetas | None = None,
     ) -> tuple[Self, Tuning]:
         def decide(candidates: list[Candidate], train: Rows, held_out: Rows) -> Floats:
             """Candidates that differ only in the stage's own parameter share one problem."""
@@ -178,8 +192,16 @@ class StructuredRecipe(Recipe):
             decisions = np.empty((len(candidates), len(held_out), setup.n_classes or 1))
             for places in alike.values():
                 values = [candidates[at][stage] for at in places]
-                recipe = self._with(candidates[places[0]])
-                decisions[places] = recipe._decisions(stage, values, setup, train, held_out)
+                scaled = self._with(candidates[places[0]]).scaled(setup, train)
+                problem, new_x = scaled.problem, scaled.view.read(held_out.variables)
+                if thetas is None:
+                    decisions[places] = problem.decisions(problem.start, values, new_x)
+                elif stage == "lam_theta":
+                    each = (thetas.at(value, train, problem) for value in values)
+                    decisions[places] = list(problem.decisions_at_each(each, new_x))
+                else:
+                    theta = thetas.at(self._value("lam_theta"), train, problem)
+                    decisions[places] = problem.decisions(theta, values, new_x)
             return decisions
 
         with within_memory(setup, rows):
@@ -188,36 +210,7 @@ class StructuredRecipe(Recipe):
             )
         return self._with(best), tuning
 
-    def _decisions(
-        self, stage: str, values: list[float], setup: Setup, train: Rows, held_out: Rows
-    ) -> Floats:
-        scaled = self.scaled(setup, train)
-        problem, new_x = scaled.problem, scaled.view.read(held_out.variables)
-        if stage == "lam":
-            return problem.decisions(problem.start, values, new_x)
-        if stage == "lam_final":
-            return problem.decisions(problem.thetas([self._value("lam_theta")])[0], values, new_x)
-        thetas, lam = problem.thetas(values), [self._value("lam")]
-        distinct = {theta.tobytes(): theta for theta in thetas}
-        found = {key: problem.decisions(theta, lam, new_x) for key, theta in distinct.items()}
-        return np.concatenate([found[theta.tobytes()] for theta in thetas])
-
-
-def within_memory(setup: Setup, rows: Rows) -> AbstractContextManager[None]:
-    """Fewer threads where each fit holds large products K_v c, beside a few copies of the rows."""
-    products = 2 * len(setup.design.inputs.terms) * (setup.n_classes or 2)
-    each = 8 * len(rows) * (products + 4 * rows.variables.shape[1])
-    return thread_budget(min(threads(), max(2, SHARED_BYTES // each)))
-
 
 def _descending(values: tuple[float, ...]) -> Axis:
     """Ties go to the larger penalty."""
     return Axis(tuple(sorted(set(values), reverse=True)))
-
-
-def _within_one_se(tuning: Tuning) -> Tuning:
-    """Choose the first candidate whose error is within a standard error of the best."""
-    *earlier, last = tuning.rounds
-    limit = last.error[last.chosen] + np.nan_to_num(last.se[last.chosen])
-    chosen = int(np.argmax(last.error <= limit))
-    return Tuning((*earlier, replace(last, chosen=chosen)), float(last.error[chosen]))

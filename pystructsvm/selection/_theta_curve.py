@@ -9,7 +9,8 @@ from ._method import Setup
 from ._metrics import Tally, pool, standard_error, tally
 from ._progress import tracked_map
 from ._response import response
-from ._structured import StructuredRecipe, within_memory
+from ._structured import StructuredRecipe
+from ._theta_search import within_memory
 
 MOST_ROWS = 3000  # a fold's kernel matrix is stored, and changed at each breakpoint
 

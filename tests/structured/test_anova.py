@@ -53,6 +53,21 @@ def test_matches_its_definition(component, n, m):
     assert_allclose(fitted.gram(x).diagonal(), fitted.gram(x).dense().diagonal(), rtol=1e-12)
 
 
+@pytest.mark.parametrize("component", [Spline(), Spline(split=True), Linear()], ids=repr)
+def test_piecewise_products_on_crowded_values_and_absent_levels(component):
+    rng = np.random.default_rng(0)
+    skewed, sparse = rng.lognormal(0, 4, 600), rng.normal(size=600) * (rng.random(600) < 0.05)
+    codes = rng.integers(0, 7, 600)
+    support = (codes % 3 > 0) & (skewed < np.quantile(skewed, 0.99))
+    x = np.c_[skewed, sparse, support, codes]  # the third is constant on the support
+    kernel = Anova(component, levels=[0, 0, 0, 7])
+    coef = rng.normal(size=(support.sum(), 2))
+    expected = term_grams(kernel, x)[:, :, support] @ coef
+    products = learn_anova(kernel, x, np.ones(600)).gram(x[support], x).term_products(coef)
+    for found, exact in zip(products, expected, strict=True):
+        assert_allclose(found, exact.T.ravel(), rtol=0, atol=1e-11 * np.abs(exact).max())
+
+
 def test_splines_and_factors_match_gss():
     rng = np.random.default_rng(0)
     x = np.c_[rng.uniform(3, 8, 25), np.arange(25) % 4]

@@ -138,6 +138,21 @@ def test_every_stage_reruns_everything_inside_each_fold(simulate):
         assert row.error == pytest.approx(((predicted - data.y) ** 2).mean(), rel=1e-5)
 
 
+@pytest.mark.parametrize("signals", [2, 160])
+def test_the_grids_dense_end_is_left_out_only_where_it_is_far_behind(signals, monkeypatch):
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame(rng.uniform(-1, 1, (360, 160))).add_prefix("x")
+    data["y"] = data.iloc[:, :signals].sum(axis=1) + rng.normal(size=360)
+    asked = {"epsilon": 0.1, "folds": 3, "tol": 1e-9}
+    fit = ssvm.structured_svm("y ~ .", data, **asked)
+    monkeypatch.setattr("pystructsvm.selection._theta_search.DENSE", np.inf)
+    whole = ssvm.structured_svm("y ~ .", data, **asked)
+    assert fit.params == whole.params
+    tried, grid = (each.tuning.query("stage == 'lam_theta'") for each in (fit, whole))
+    assert (len(tried) < len(grid)) == (signals == 2)
+    assert_frame_equal(tried, grid[: len(tried)], rtol=1e-5)
+
+
 def test_ties_and_the_one_se_rule_favour_the_larger_penalty(simulate):
     data = simulate(1, classes=2)
     assert (

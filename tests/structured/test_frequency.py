@@ -9,7 +9,7 @@ from reference import genes
 
 import pystructsvm as ssvm
 from pystructsvm.formula import read_training
-from pystructsvm.selection import StructuredRecipe
+from pystructsvm.selection import Setup
 from pystructsvm.selection._bootstrap import draw
 
 
@@ -74,13 +74,13 @@ def test_draws_keep_class_sizes_and_whole_clusters():
 
 
 def test_copies_of_a_row_stay_in_one_fold(simulate, monkeypatch):
-    folds, decisions = [], StructuredRecipe._decisions
+    folds, divide = [], Setup.divide
 
-    def watched(recipe, stage, values, setup, train, held_out):
-        folds.append((train, held_out))
-        return decisions(recipe, stage, values, setup, train, held_out)
+    def watched(setup, rows, split):
+        folds.append(divide(setup, rows, split))
+        return folds[-1]
 
-    monkeypatch.setattr(StructuredRecipe, "_decisions", watched)
+    monkeypatch.setattr(Setup, "divide", watched)
     ssvm.selection_frequency("y ~ .", simulate(0, 60, classes=2), replicates=2)
     assert len(folds) >= 2 * 3 * 5
     for train, held_out in folds:
