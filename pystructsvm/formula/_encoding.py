@@ -8,6 +8,7 @@ from typing import Literal, Self
 import numpy as np
 
 from .._arrays import Codes, Floats
+from .._memory import pieces
 from ._terms import Term
 
 MAX_COLUMNS = 1_000_000
@@ -56,14 +57,21 @@ class Layout:
         """The unscaled columns, in a new array."""
         variable, level = self.variable[which], self.level[which]
         matrix = _parts(variables, variable[:, 0], level[:, 0])
-        for k in range(1, variable.shape[1]):
-            # Columns are sorted by order, so those with a k-th part are the last ones.
-            start = np.count_nonzero(variable[:, k] < 0)
-            with np.errstate(over="ignore", invalid="ignore"):
-                matrix[:, start:] *= _parts(variables, variable[start:, k], level[start:, k])
-        if variable.shape[1] > 1 and not np.isfinite(matrix).all():
-            raise ValueError("An interaction is too large to compute. Rescale its variables.")
+        if variable.shape[1] > 1:
+            for rows in pieces(*matrix.shape):
+                _multiply(matrix[rows], variables[rows], variable, level)
         return matrix
+
+
+def _multiply(matrix: Floats, variables: Floats, variable: Codes, level: Codes) -> None:
+    """Multiply the columns, which hold their first parts, by their other parts."""
+    for k in range(1, variable.shape[1]):
+        # Columns are sorted by order, so those with a k-th part are the last ones.
+        start = np.count_nonzero(variable[:, k] < 0)
+        with np.errstate(over="ignore", invalid="ignore"):
+            matrix[:, start:] *= _parts(variables, variable[start:, k], level[start:, k])
+    if not np.isfinite(matrix).all():
+        raise ValueError("An interaction is too large to compute. Rescale its variables.")
 
 
 def _parts(variables: Floats, variable: Codes, level: Codes) -> Floats:
@@ -111,9 +119,10 @@ class Encoding:
         centre[main] = variable_centre[layout.variable[main, 0]]
         spread[main] = variable_spread[layout.variable[main, 0]]
         products = np.flatnonzero(~main & (present & (layout.level < 0)).any(axis=1))
-        if len(products):
-            raw = layout.columns(variables, products)
-            centre[products], spread[products] = _location_and_spread(raw, weights, scale)
+        for piece in pieces(len(products), len(variables)):
+            which = products[piece]
+            raw = layout.columns(variables, which)
+            centre[which], spread[which] = _location_and_spread(raw, weights, scale)
         return cls(layout, centre, spread, variable_centre, variable_spread)
 
     def matrix(self, variables: Floats) -> Floats:

@@ -7,6 +7,7 @@ from itertools import chain
 import numpy as np
 
 from .._arrays import Codes, Flags, Floats
+from .._memory import times_in_memory
 from . import _misreads
 from ._column import Column
 from ._encoding import Encoding, Layout, Scale
@@ -96,6 +97,8 @@ class Block:
         self, table: Table, names: Sequence[str], plain: list[int], others: dict[int, Column]
     ) -> None:
         self.names, self.others = names, others
+        what = f"Reading {table.n_rows:,} rows of {len(names):,} variables"
+        times_in_memory(2 * 8 * table.n_rows * len(names), what)  # all rows, and the complete ones
         numbers = table.numbers([names[v] for v in plain])
         if len(plain) == len(names):
             self.values = numbers

@@ -36,7 +36,7 @@ class _FoldRows(Rows):
 
     arguments: dict[str, Floats] = field(default_factory=dict)
 
-    def take(self, indices: Codes | Flags) -> Self:
+    def take(self, indices: Codes | Flags | slice) -> Self:
         arguments = {note: x[indices] for note, x in self.arguments.items()}
         return replace(super().take(indices), arguments=arguments)
 

@@ -67,7 +67,7 @@ class Rows:
         """An argument, checked to have one value for each of the `n_input` rows."""
         return Table(pd.DataFrame(index=self.input_index)).per_row(role, given)[0]
 
-    def take(self, indices: Codes | Flags) -> Self:
+    def take(self, indices: Codes | Flags | slice) -> Self:
         """The given rows. Codes keep their meaning."""
         parts = {name: getattr(self, name) for name in _PER_ROW}
         return replace(

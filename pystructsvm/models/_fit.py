@@ -4,10 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 
 from .._arrays import Floats
 from .._checks import check_choice
+from .._memory import pieces
 from ..estimators import Model, scores_in_pieces
 from ..formula import Design, Rows
 from ..report import FIT
@@ -15,7 +17,10 @@ from ..selection import METRIC_NAMES, Calibration, Predictor, Recipe, Tuning, ca
 from ._coef import coefficients
 from ._outputs import Output, predictions, scores
 from ._result import Result
+from ._room import within_memory
 from ._study import Study
+
+_CELLS_AT_ONCE = 10_000_000
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -50,7 +55,7 @@ class Fit(Result):
             raise ValueError(f"probability must be True or False, not {probability!r}.")
         if probability and not setup.n_classes:
             raise ValueError("probability=True is for classes, not for regression.")
-        with job(keywords.get("n_jobs"), keywords.get("progress")):
+        with job(keywords.get("n_jobs"), keywords.get("progress")), within_memory(study, [recipe]):
             tuned, search = recipe.tune(setup, rows)
             calibration = calibrate(tuned, setup, rows) if probability else None
             return cls(study, recipe, tuned, search, tuned.fit(setup, rows), calibration)
@@ -170,9 +175,16 @@ class Fit(Result):
         rows = self.study.rows if data is None else self._read(data, shared)
         reading, k = self.tuned.reading, len(self.design.classes)
         if pairwise or k <= 2 or reading == "msvm":
-            return reading, rows, self.predictor.decision(rows)
-        votes = scores_in_pieces(lambda at: self.predictor.decision(rows.take(at)), len(rows), k)
+            return reading, rows, self._decision(rows)
+        votes = scores_in_pieces(lambda at: self._decision(rows.take(at)), len(rows), k)
         return "msvm", rows, votes
+
+    def _decision(self, rows: Rows) -> Floats:
+        """A piece at a time, because the model matrix can be far larger than the data."""
+        runs = pieces(len(rows), len(self.design.inputs.layout.term), _CELLS_AT_ONCE)
+        if len(runs) <= 1:
+            return self.predictor.decision(rows)
+        return np.concatenate([self.predictor.decision(rows.take(run)) for run in runs])
 
     def _read(self, data: Any, allow_unseen: bool) -> Rows:
         unseen = "allow" if allow_unseen else "error"

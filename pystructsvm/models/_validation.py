@@ -26,6 +26,7 @@ from ..selection import (
 from ._fit import Fit
 from ._outputs import Output, predictions, scores
 from ._result import Result
+from ._room import within_memory
 from ._study import Study
 
 
@@ -59,7 +60,8 @@ class Nested:
         splits = [s for i in range(repeats) for s in setup.folds.split(outer.rows, setup.seed, i)]
         if not splits:
             raise ValueError("Cross-validation needs at least two rows.")
-        assessments = assess(recipes, inner.setup, inner.rows, splits, setup.metric)
+        with within_memory(inner, recipes):
+            assessments = assess(recipes, inner.setup, inner.rows, splits, setup.metric)
         n_train, n_test = np.transpose([(len(train), len(test)) for train, test in splits])
         return cls(outer, tuple(assessments), repeats, n_train, n_test)
 

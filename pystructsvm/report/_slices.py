@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from .._arrays import Codes, Floats
+from .._memory import pieces
 from ..estimators import Sample, f_ratios
 from ..formula import Inputs, Rows, Table
 from ..selection import response
 from ._summary import listing
 
-_VALUES_AT_ONCE = 1 << 22
 _FEW_VALUES = 10
 
 
@@ -69,10 +69,10 @@ def on_grid(
     """`function` as some variables leave `base`, of shape ([second axis,] first, outputs)."""
     mesh = np.meshgrid(*axes.values())
     points = np.column_stack([each.ravel() for each in mesh])
-    step, blocks = max(1, _VALUES_AT_ONCE // len(base)), []
-    for first in range(0, len(points), step):
-        block = np.tile(base, (len(points[first : first + step]), 1))
-        block[:, list(axes)] = points[first : first + step]
+    blocks = []
+    for piece in pieces(len(points), len(base)):
+        block = np.tile(base, (len(points[piece]), 1))
+        block[:, list(axes)] = points[piece]
         blocks.append(function(block))
     return np.concatenate(blocks).reshape(*mesh[0].shape, -1)
 

@@ -1,6 +1,9 @@
 """Jobs that cannot fit are refused before they allocate."""
 
+import resource
 import tracemalloc
+from contextlib import contextmanager
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,6 +12,11 @@ from sklearn.model_selection import LeaveOneOut
 
 import pystructsvm as ssvm
 from pystructsvm import RBF, MSVMClassifier, SVMClassifier
+from pystructsvm._parallel import thread_budget, threads
+from pystructsvm.formula import read_training
+from pystructsvm.models._room import within_memory
+from pystructsvm.models._study import read_study
+from pystructsvm.selection import SVMRecipe
 
 LONG = np.geomspace(0.1, 10, 1000).tolist()
 FIXED = {"C": 1, "kernel": RBF(width=1)}
@@ -64,6 +72,68 @@ def test_a_job_that_cannot_fit_is_refused_in_little_memory(message):
             JOBS[message]()
 
     assert peak_megabytes(refused) < 60
+
+
+@contextmanager
+def room_of(megabytes):
+    """As after `ulimit -v`."""
+    mapped = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+    before = resource.getrlimit(resource.RLIMIT_AS)
+    resource.setrlimit(resource.RLIMIT_AS, (mapped + megabytes * 10**6, before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_AS, before)
+
+
+@pytest.mark.parametrize(
+    ("function", "formula"), [(ssvm.svm, "y ~ (. - g)^2"), (ssvm.compare_methods, "y ~ .^2 | g")]
+)
+def test_a_matrix_within_the_limits_but_not_the_memory_is_refused(function, formula):
+    data = frame(20_000, 2, 200).assign(g=np.arange(20_000) % 3)  # 402,000,000 cells
+
+    def refused():
+        with pytest.raises(ValueError, match=r"20,100 columns needs about \d+\.\d+ GB"):
+            function(formula, data)
+
+    with room_of(2000):
+        assert peak_megabytes(refused) < 100
+
+
+def test_small_integers_that_would_not_fit_as_floats_are_refused():
+    data = pd.DataFrame(np.zeros((50_000, 2000), np.int8), copy=False)
+    with room_of(500), pytest.raises(ValueError, match="Reading 50,000 rows of 1,999 variables"):
+        ssvm.svm("`0` ~ .", data)
+
+
+def test_no_more_fits_run_at_once_than_there_is_room_for():
+    study = read_study("y ~ .^2", frame(5000, 2, 70), {})  # a matrix of 99 MB
+    linear, spline = (SVMRecipe("svm", (kernel,)) for kernel in (ssvm.Linear(), ssvm.Spline()))
+    with room_of(1000), thread_budget(8):
+        with within_memory(study, [linear]):
+            assert threads() == 2
+        with within_memory(study, [spline]):
+            assert threads() == 8
+
+
+def test_interactions_take_one_matrix():
+    design, rows = read_training("y ~ .^2", frame(5000, 2, 70))
+    found = []
+
+    def build():
+        encoding = design.inputs.learn(rows.variables, rows.weights, "standard")
+        found.append(encoding.matrix(rows.variables))
+
+    assert peak_megabytes(build) < 1.25 * found[0].nbytes / 1e6
+    product = rows.variables[:, -1] * rows.variables[:, -2]
+    np.testing.assert_allclose(found[0][:, -1], (product - product.mean()) / product.std())
+
+
+def test_prediction_does_not_hold_the_whole_matrix():
+    fit = ssvm.svm("y ~ .^2", frame(50, 2, 50), C=1, kernel=ssvm.Linear())
+    new, found = frame(30_000, 2, 50), []  # a matrix of 306 MB
+    assert peak_megabytes(lambda: found.append(fit.decision_function(new))) < 150
+    pd.testing.assert_series_equal(found[0][::100], fit.decision_function(new[::100]))
 
 
 def test_prediction_holds_classes_not_pairs():
