@@ -8,7 +8,7 @@ import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import partial
-from typing import Self
+from typing import Never, Self
 
 import numpy as np
 
@@ -77,7 +77,7 @@ class Polynomial(Kernel):
             self._normalise("gamma", check_number)
 
 
-@dataclass(frozen=True, repr=False, kw_only=True)
+@dataclass(frozen=True, repr=False, kw_only=True, init=False)
 class RBF(Kernel):
     """The Gaussian kernel exp(-|x - x'|^2 / (2 width^2)), or exp(-gamma |x - x'|^2).
 
@@ -91,12 +91,24 @@ class RBF(Kernel):
     width: Tunable | None = None
     gamma: Tunable | None = None
 
-    def __post_init__(self) -> None:
-        if self.width is not None and self.gamma is not None:
+    def __init__(
+        self,
+        *unnamed: Never,
+        width: Tunable | None = None,
+        gamma: Tunable | None = None,
+        **unknown: Never,
+    ) -> None:
+        if unnamed or unknown:
+            raise TypeError(
+                "RBF takes one of width= and gamma=, by name. kernlab's sigma is gamma."
+            )
+        if width is not None and gamma is not None:
             raise ValueError("RBF takes width or gamma = 1 / (2 width^2), not both.")
-        for name in ("width", "gamma"):
-            if getattr(self, name) is not None:
-                self._normalise(name, check_number)
+        vars(self).update(width=width, gamma=gamma)
+        if width is not None:
+            self._normalise("width", _check_width)
+        if gamma is not None:
+            self._normalise("gamma", check_number)
 
 
 @dataclass(frozen=True, repr=False)
@@ -112,6 +124,10 @@ class Spline(Kernel):
     """
 
     split: bool = False
+
+    def __post_init__(self) -> None:
+        if self.split not in (True, False):
+            raise ValueError(f"Spline's split must be True or False, not {self.split!r}.")
 
 
 @dataclass(frozen=True, repr=False)
@@ -144,6 +160,13 @@ class Anova(Kernel):
 
     def candidates(self) -> tuple[Self, ...]:
         return tuple(replace(self, component=each) for each in self.component.candidates())
+
+
+def _check_width(name: str, value: object) -> float:
+    width = check_number(name, value)
+    if not 1e-150 <= width <= 1e150:  # beyond these, its square is not a double
+        raise ValueError(f"{name} must be from 1e-150 to 1e150, not {value!r}. Scale the inputs.")
+    return width
 
 
 def _show(value: object) -> str:

@@ -85,6 +85,7 @@ _OURS = {
     "random_state": "seed=",
     "sample_weight": "weights=",
     "groups": "'| group' in the formula, or cluster= to keep rows together in folds",
+    "scaled": "scale=",
     "tolerance": "tol=",
     "verbose": "progress=",
     "prob.model": "probability=",
@@ -106,7 +107,8 @@ def refuse_unknown(function: Callable[..., Any], given: Mapping[str, Any], share
     for name in given:
         if name in shared.__annotations__:
             continue
-        own = [*inspect.signature(function).parameters, *shared.__annotations__]
+        *named, _ = inspect.signature(function).parameters  # the last collects the shared ones
+        own = [*named, *shared.__annotations__]
         near = [f"{each}=" for each in difflib.get_close_matches(name, own, n=1, cutoff=0.75)]
         advice = _OURS.get(name) or next(iter(near), None)
         message = f"{function.__name__}() has no argument {name!r}."

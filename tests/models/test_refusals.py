@@ -71,6 +71,20 @@ def test_bad_arguments_name_their_cause(trial, function, formula, keywords, mess
         function(formula, trial, **keywords)
 
 
+@pytest.mark.parametrize(
+    ("make", "error", "message"),
+    [
+        (lambda: RBF(sigma=2), TypeError, "kernlab's sigma is gamma"),
+        (lambda: RBF(2), TypeError, "width= and gamma=, by name"),
+        (lambda: RBF(width=[1, 1e-200]), ValueError, "width must be from 1e-150"),
+        (lambda: Spline(3), ValueError, "split must be True or False"),
+    ],
+)
+def test_bad_kernels(make, error, message):
+    with pytest.raises(error, match=message):
+        make()
+
+
 def test_a_fit_says_what_it_cannot_do(trial):
     trial["ward"] = ["a", "a ", "b"] * 30
     trial.loc["visit 3", "centre"] = None
