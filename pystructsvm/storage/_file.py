@@ -99,6 +99,8 @@ def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
         raise FileNotFoundError(f"There is no folder {str(target.parent)!r} to write into.")
     if target.exists() and not target.is_file():
         raise ValueError(f"{os.fspath(path)!r} is a folder or a device. Name a file.")
+    if target.exists() and not os.access(target, os.W_OK):  # renaming would not ask
+        raise PermissionError(f"{os.fspath(path)!r} is write-protected.")
     draft = target.with_name(f".{secrets.token_hex(8)}.part")
     try:
         with draft.open("xb") as file:

@@ -96,6 +96,24 @@ def test_saving_again_keeps_permissions_and_links(tmp_path):
     assert_same_answers(ssvm.load(path), result("svm"))
 
 
+def test_a_write_protected_file_stays(tmp_path, monkeypatch):
+    path = tmp_path / "fit"
+    path.write_text("final")
+    path.chmod(0o400)
+    if os.geteuid() == 0:  # root may write anything
+        monkeypatch.setattr(os, "access", lambda file, _: bool(os.stat(file).st_mode & 0o200))
+    with pytest.raises(PermissionError, match="write-protected"):
+        result("svm").save(path)
+    assert path.read_text() == "final"
+
+
+def test_names_that_the_formula_left_out_are_not_saved():
+    data = trial().assign(name=[f"Person {i}" for i in range(36)], ward=["east", "west"] * 18)
+    saved = storage.to_bytes(ssvm.svm("label ~ u", data, C=1, kernel=ssvm.Linear()))
+    assert b"Person" not in saved
+    assert ssvm.cross_validate(storage.from_bytes(saved), "ward").folds.index[0] == (1, "east")
+
+
 def test_what_cannot_be_saved(tmp_path):
     with pytest.raises(FileNotFoundError, match=r"no folder .*absent"):
         result("svm").save(tmp_path / "absent" / "fit")
