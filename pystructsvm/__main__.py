@@ -1,5 +1,6 @@
-"""Compare six methods on the heart data, select tumour genes, and write both as HTML reports."""
+"""Compare six methods on the heart data, select tumour genes, and write both to reports/*.html."""
 
+import argparse
 from pathlib import Path
 
 from . import datasets
@@ -22,4 +23,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
+    argparse.ArgumentParser("python -m pystructsvm", description=__doc__).parse_args()
     main()

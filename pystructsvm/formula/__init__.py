@@ -2,7 +2,7 @@
 
 from ._column import match
 from ._design import Design
-from ._encoding import Encoding, Layout
+from ._encoding import Encoding, Layout, Scale
 from ._groups import Grouping
 from ._inputs import Inputs
 from ._learnt import learnt_note
@@ -22,6 +22,7 @@ __all__ = [
     "Layout",
     "Levels",
     "Rows",
+    "Scale",
     "Table",
     "Variable",
     "can_compute",

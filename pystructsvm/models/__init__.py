@@ -7,18 +7,23 @@ from ._frequency import SelectionStudy, selection_frequency
 from ._functions import msvm, svm, svm_by_group, svm_mtl, svm_plus
 from ._lambda_path import LambdaPath
 from ._lambda_tracing import lambda_path
+from ._result import Result
 from ._structured import StructuredFit, structured_svm
+from ._study import Study
 from ._theta_path import ThetaPath, theta_path
 from ._thinning import ThinnedFit, thin
-from ._validation import CrossValidation, cross_validate
+from ._validation import CrossValidation, Nested, cross_validate
 
 __all__ = [
     "Comparison",
     "CrossValidation",
     "Fit",
     "LambdaPath",
+    "Nested",
+    "Result",
     "SelectionStudy",
     "StructuredFit",
+    "Study",
     "ThetaPath",
     "ThinnedFit",
     "compare_methods",

@@ -51,7 +51,7 @@ class Result:
         -------
         Axes, or an array of them if there are several panels
         """
-        from ..report._draw import draw  # matplotlib is slow to import
+        from ..report.drawing import draw  # matplotlib is slow to import
 
         return draw(self.plot_data(kind, **options), ax)
 
@@ -75,7 +75,7 @@ class Result:
         -------
         Path
         """
-        from ..report._html import Section, page  # matplotlib and Jinja2 are slow to import
+        from ..report.page import Section, page  # matplotlib and Jinja2 are slow to import
 
         sections = []
         for each in [self, *(also if isinstance(also, list | tuple) else [also])]:

@@ -1,4 +1,7 @@
-"""Summaries, plots and HTML. Each is first plain data, which Python and R then lay out."""
+"""Summaries, plots and HTML. Each is first plain data, which Python and R then lay out.
+
+The modules `drawing` and `page` are not imported here, because matplotlib and Jinja2 load slowly.
+"""
 
 from ._plot import Layer, Panel, Plot
 from ._presentations import (

@@ -11,12 +11,12 @@ import pandas as pd
 from .._arrays import Flags, Floats
 from ..estimators import Model, classify
 from ..formula import Design, Rows
-from ..kernels import RBF, Kernel, Polynomial, Spline
+from ..kernels import RBF, Kernel, Linear, Polynomial, Spline
 from ..selection import METRIC_NAMES, Setup, response
 from ._summary import listing, number
 
 if TYPE_CHECKING:
-    from ..models._study import Study
+    from ..models import Study
 
 SCALINGS = {"standard": "to mean 0 and variance 1", "range": "to [0, 1]", False: "none"}
 
@@ -79,7 +79,9 @@ def written_out(kernel: Kernel) -> str:
             return f"polynomial, (x.x' / var(x) + {kernel.coef0:g})^{kernel.degree}"
         case Spline():
             return "cubic spline, k1(s) k1(t) + k2(s) k2(t) - k4(|s - t|) on each variable's range"
-    return "linear, x.x'"
+        case Linear():
+            return "linear, x.x'"
+    return repr(kernel)
 
 
 def error_tables(

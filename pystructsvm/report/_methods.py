@@ -18,8 +18,7 @@ from ..selection import (
 from ._facts import SCALINGS
 
 if TYPE_CHECKING:
-    from ..models._study import Study
-    from ..models._validation import Nested
+    from ..models import Nested, Study
 
 _MODELS = {
     "svm": "a support vector machine",

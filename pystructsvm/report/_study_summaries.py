@@ -13,8 +13,7 @@ from ._facts import data_facts, error_tables, measured, parameter_facts
 from ._summary import Summary, listing, number
 
 if TYPE_CHECKING:
-    from ..models import Comparison, CrossValidation, LambdaPath, SelectionStudy, ThetaPath
-    from ..models._validation import Nested
+    from ..models import Comparison, CrossValidation, LambdaPath, Nested, SelectionStudy, ThetaPath
 
 _NESTED = "Nested error is measured on rows that played no part in scaling, tuning or fitting."
 

@@ -71,6 +71,11 @@ def test_the_verdict_follows_the_intervals(lower, words):
     assert words in verdict(pd.DataFrame({"error": [0.3, 0.1, 0.2], "lower": lower}, [*"abc"]))
 
 
+def test_an_anova_kernel_is_not_called_linear(data):
+    fit = ssvm.svm("label ~ u", data, C=1, kernel=ssvm.Anova(ssvm.RBF(width=1)))
+    assert fit.summary().facts["Kernel"] == "Anova(component=RBF(width=1))"
+
+
 def test_long_tables_are_cut_only_in_display():
     train = ssvm.datasets.load("srbct", split="train")
     summary = ssvm.svm("tumor_type ~ .", train, C=1, kernel=ssvm.Linear()).summary()

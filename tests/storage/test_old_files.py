@@ -9,7 +9,7 @@ from reference.results import answers, as_plain
 
 import pystructsvm as ssvm
 from pystructsvm import storage
-from pystructsvm.models._result import Result
+from pystructsvm.models import Result
 from pystructsvm.storage._catalogue import MIGRATIONS
 
 SAVED = Path(__file__).parent / "saved"

@@ -12,11 +12,11 @@ import jinja2
 import matplotlib.style
 
 from .. import __version__
-from ._draw import new_figure
 from ._plot import Plot
 from ._summary import Summary
+from .drawing import new_figure
 
-TABLE_SIZE = 500, 100  # the most rows and columns
+_TABLE_SIZE = 500, 100  # the most rows and columns
 _LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "matplotlib")
 # Text stays text, so the browser's fonts cover every script; the salt makes pages reproducible.
 _STYLE = {"svg.fonttype": "none", "svg.hashsalt": "pystructsvm"}
@@ -37,7 +37,7 @@ def page(title: str, sections: Sequence[Section]) -> str:
     versions = {"pystructsvm": __version__, "Python": platform.python_version()}
     versions |= {name: metadata.version(name) for name in _LIBRARIES}
     return environment.get_template("page.html").render(
-        title=title, sections=sections, versions=versions, size=TABLE_SIZE, image=_image
+        title=title, sections=sections, versions=versions, size=_TABLE_SIZE, image=_image
     )
 
 
