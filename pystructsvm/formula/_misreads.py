@@ -18,7 +18,7 @@ _DATE = re.compile(
     r"|[a-z]{3,9}\.? \d\d?, \d{4})([T ].*)?\s*",
     re.I,
 )
-_WITH_UNIT = re.compile(r"\s*[-+]?\d[\d.,]*\s*([^\d.,\s]\D*\d?)\s*")
+_WITH_UNIT = re.compile(r"\s*[-+]?\d[\d.,]*\s*(°?[^\W\d_]\D*?)\s*")
 _MOST_DOSES = 10  # so few labels like "5 mg" may well be categories
 
 
@@ -43,7 +43,7 @@ def check_numbers_as_text(
     """
     texts = [str(label) for label in labels]
     words = [text for text in texts if not _NUMBER.fullmatch(text) or _DATE.fullmatch(text)]
-    if len(words) > _MOST_DOSES and _share_a_unit(words):
+    if not codes_allowed and len(words) > _MOST_DOSES and _share_a_unit(words):
         words = []
     odd = [text for text in texts if not _PLAIN_NUMBER.fullmatch(text)]
     n_numbers = len(texts) - len(words)

@@ -182,9 +182,11 @@ class Fit(Result):
     def _decision(self, rows: Rows) -> Floats:
         """A piece at a time, because the model matrix can be far larger than the data."""
         runs = pieces(len(rows), len(self.design.inputs.layout.term), _CELLS_AT_ONCE)
-        if len(runs) <= 1:
-            return self.predictor.decision(rows)
-        return np.concatenate([self.predictor.decision(rows.take(run)) for run in runs])
+        parts = map(rows.take, runs) if len(runs) > 1 else [rows]
+        values = np.concatenate([self.predictor.decision(part) for part in parts])
+        if np.isnan(values).any():  # which would be read as the first class
+            raise ValueError("Some inputs are too far from the training data to compute with.")
+        return values
 
     def _read(self, data: Any, allow_unseen: bool) -> Rows:
         unseen = "allow" if allow_unseen else "error"

@@ -201,6 +201,14 @@ def test_a_comparison_does_not_quietly_fail(clean, formula, stray):
         design.read(dirty, groups=True, response=True)
 
 
+@pytest.mark.parametrize(
+    ("formula", "label"), [("y ~ x | z", "{}A"), ("y ~ z", "20{}Q1"), ("y ~ z", "20{}-1")]
+)
+def test_numbered_labels_are_not_measurements(clean, formula, label):
+    design, _ = read_training(formula, clean.assign(z=cycle(*map(label.format, range(10, 22)))))
+    assert (len(design.group_levels) or design.inputs.levels[0]) == 12
+
+
 def test_factor_makes_a_comparison_exact(clean):
     data = clean.assign(gene=cycle("AA", "Aa", "aa"))
     _, rows = read_training("count ~ I(factor(gene) == 'Aa')", data, task="regression")

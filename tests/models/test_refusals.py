@@ -85,6 +85,12 @@ def test_bad_kernels(make, error, message):
         make()
 
 
+def test_an_overflow_is_not_a_class(trial):
+    fit = ssvm.svm(LABEL, trial, C=1, kernel=ssvm.Polynomial())
+    with pytest.raises(ValueError, match="too far from the training data"):
+        fit.predict({"u": 1e200})
+
+
 def test_a_fit_says_what_it_cannot_do(trial):
     trial["ward"] = ["a", "a ", "b"] * 30
     trial.loc["visit 3", "centre"] = None
