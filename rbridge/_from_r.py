@@ -11,6 +11,7 @@ from . import _results
 from ._serial import DOUBLE, INTEGER, LIST, LOGICAL, NA_INTEGER, NULL, TEXT, RObject
 
 _KERNELS = {kind.__name__: kind for kind in kernels.Kernel.__subclasses__()}
+_MANY_COLUMNS = 100
 _SECONDS = {"secs": 1, "mins": 60, "hours": 3600, "days": 86400, "weeks": 604800}
 
 
@@ -94,11 +95,24 @@ def _matrix(item: RObject) -> Any:
 
 
 def _frame(item: RObject) -> pd.DataFrame:
-    frame = pd.DataFrame(dict(enumerate(map(_column, item.values))), _index(item.get("row.names")))
+    frame = _joined(list(map(_column, item.values)), _index(item.get("row.names")))
     frame.columns = pd.Index(item.get("names"))
     if COMPUTED_IN_R in item.attributes:
         frame.attrs[COMPUTED_IN_R] = _computed(*item.get(COMPUTED_IN_R))
     return frame
+
+
+def _joined(columns: list[Any], index: Any) -> pd.DataFrame:
+    if len(columns) < _MANY_COLUMNS:
+        return pd.DataFrame(dict(enumerate(columns)), index)
+    # pandas takes 10 microseconds over each column, so numbers of one type go in as a matrix.
+    others = dict(enumerate(columns))
+    blocks = []
+    for dtype in (np.dtype("f8"), np.dtype("i8")):
+        if alike := [j for j, column in others.items() if column.dtype == dtype]:
+            matrix = np.array([others.pop(j) for j in alike]).T
+            blocks.append(pd.DataFrame(matrix, index, alike, copy=False))
+    return pd.concat([*blocks, pd.DataFrame(others, index)], axis=1).sort_index(axis=1)
 
 
 def _computed(sources: RObject, learnt: RObject) -> dict[str, tuple[str, ...]]:

@@ -10,7 +10,7 @@ import pystructsvm
 
 from ..formula import can_compute
 from ..models import Fit
-from ._tidy import glance, model_frame, observed, tidy
+from ._tidy import glance, model_frame, observed, study_of, tidy
 
 
 def call(owner: object, name: str, args: list[Any], keywords: dict[str, Any]) -> Any:
@@ -44,9 +44,14 @@ def used_rows(fit: Fit) -> Any:
     return fit.study.rows.position + 1
 
 
+def columns(result: object) -> list[str]:
+    """The columns of new data that a prediction may read."""
+    return list(study_of(result).design.columns())
+
+
 def outline(result: Any) -> dict[str, Any]:
     """What R's generics need to know of any result."""
-    study = getattr(result, "nested", result).study
+    study = study_of(result)
     design = study.design
     return {
         "formula": design.formula,
@@ -72,7 +77,7 @@ def _public(owner: object, name: str) -> Any:
 OPERATIONS: dict[str, Callable[..., Any]] = {
     each.__name__: each
     for each in (
-        call, members, member, computable, used_rows, outline, echo, repr,
+        call, members, member, computable, used_rows, columns, outline, echo, repr,
         tidy, glance, model_frame, observed,
     )
 }  # fmt: skip

@@ -96,7 +96,8 @@ class _Reader:
         flags, length = _TWO.unpack(self.take(8))
         if length == -1:
             return None
-        encoding = "utf-8" if flags & _UTF8 else "latin-1" if flags & _LATIN1 else self.native
+        # What R marks as Latin-1, it reads as Windows' superset of that.
+        encoding = "utf-8" if flags & _UTF8 else "cp1252" if flags & _LATIN1 else self.native
         return str(self.take(length), encoding, "backslashreplace")
 
     def attributes(self, depth: int) -> dict[str, RObject]:

@@ -9,6 +9,11 @@ from ..models import Comparison, CrossValidation, Fit, SelectionStudy, Structure
 from ..selection import flatten
 
 
+def study_of(result: Any) -> Any:
+    """The design and the training rows behind any result."""
+    return getattr(result, "nested", result).study
+
+
 def tidy(result: Any) -> pd.DataFrame:
     """A row for each term, coefficient, parameter, method, fold or event."""
     match result:
@@ -47,7 +52,7 @@ def glance(result: Any) -> pd.DataFrame:
             row = dict(result.errors["mean"].add_prefix("error_"))
         case _:
             row = {"n_breakpoints": len(result.breakpoints)}
-    return pd.DataFrame([row | {"nobs": len(getattr(result, "nested", result).study.rows)}])
+    return pd.DataFrame([row | {"nobs": len(study_of(result).rows)}])
 
 
 def model_frame(fit: Fit) -> pd.DataFrame:

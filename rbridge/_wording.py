@@ -4,16 +4,14 @@ import re
 
 _PHRASES = {
     "(pandas: na_values='?', decimal=','; R: na.strings, dec)": '(na.strings = "?", dec = ",")',
-    "na_values='?' (R: na.strings)": 'na.strings = "?"',
     "index_col=0": "row.names = 1",
     "{predicted class: cost}": "c(predicted = cost)",
     "a data frame or a dict of columns": "a data frame",
-    ", a column or a splitter": " or a column",
     "a column or a splitter": "a column",
     ", or a splitter such as GroupKFold": "",
+    "got an unexpected keyword argument": "has no argument",
     "a mapping": "a named list",
     " .at(": " path$at(",
-    "`predict_proba`": 'type = "prob"',
     "True": "TRUE",
     "False": "FALSE",
     "None": "NULL",
@@ -24,7 +22,8 @@ _PHRASES = {
 _QUOTED = r"""(?<!\w)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|`[^`]*`)(?!\w)"""
 _KNOWN = "|".join(rf"\b{old}\b" if old.isalpha() else re.escape(old) for old in _PHRASES)
 _ARRAY = r"\barray\(\[(?P<values>[^\]]*)\][^)]*\)"
-_PATTERN = re.compile(f"{_KNOWN}|{_QUOTED}|{_ARRAY}")
+_MARK = r"na_values='(?P<mark>[^']*)' \(R: na\.strings\)"
+_PATTERN = re.compile(f"{_MARK}|{_KNOWN}|{_QUOTED}|{_ARRAY}")
 
 
 def in_r_terms(message: str) -> str:
@@ -32,6 +31,8 @@ def in_r_terms(message: str) -> str:
 
 
 def _replace(found: re.Match[str]) -> str:
+    if found["mark"] is not None:
+        return f'na.strings = "{found["mark"]}"'
     if found["values"] is not None:
         values = re.sub(r"(?<=\d)\.(?=\s*(,|$))", "", found["values"])  # NumPy writes 1 as "1."
         return f"c({in_r_terms(values)})"

@@ -14,6 +14,7 @@ from ._groups import Grouping
 from ._inputs import Inputs, encode_inputs, read_inputs
 from ._learnt import learn_again
 from ._rows import Rows
+from ._syntax import parse
 from ._table import Table
 from ._variable import Variable
 
@@ -74,6 +75,13 @@ class Design:
     @property
     def group_levels(self) -> tuple[Label, ...]:
         return self.grouping.levels if self.grouping else ()
+
+    def columns(self) -> list[str]:
+        """The names that the inputs and the groups are read from."""
+        named = zip(self.inputs.variable_names, self.inputs.recipes, strict=True)
+        plain = [name for name, recipe in named if recipe is None]
+        recipes = [*self.inputs.recipes, *(self.grouping.parts if self.grouping else ())]
+        return plain + [name for each in recipes if each for name in parse(each.source).names()]
 
     def read(
         self,

@@ -37,9 +37,9 @@ def test_random_frames_come_back_identical(host):
           function(n) factor(sample(words, n, TRUE), sample(words), ordered = runif(1) < 0.5),
           function(n) .POSIXct(round(runif(n, -2e9, 4e9)), "UTC")
         )
-        for (trial in 1:200) {
+        for (trial in 1:100) {
           n <- sample(c(0, 1, 2, 9), 1)
-          columns <- lapply(sample(makers, sample(6, 1), TRUE), function(make) {
+          columns <- lapply(sample(makers, sample(c(1:6, 120), 1), TRUE), function(make) {
             replace(make(n), runif(n) < sample(c(0, 0.3, 1), 1), NA)
           })
           frame <- list2DF(setNames(columns, sample(words, length(columns), TRUE)), n)

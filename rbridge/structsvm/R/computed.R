@@ -1,4 +1,4 @@
-# Variables that R computes: on the training data, and again on new data.
+# Variables that R computes on the training data, and the recipes that compute them again.
 
 # Adds the call's columns to the translation, and returns their names.
 compute <- function(call, translation) {
@@ -12,6 +12,7 @@ compute <- function(call, translation) {
     recipe$columns <- names(columns)
     recipe$by_row <- works_by_row(recipe, columns)
     translation$learnt[recipe$columns] <- learning_notes(call, recipe, value, translation)
+    recipe$kinds <- vapply(recipe$inputs, kind_of, "")
     recipe$inputs <- lapply(recipe$inputs, levels)
     translation$recipes[[label]] <- recipe
   }
@@ -57,38 +58,10 @@ works_by_row <- function(recipe, columns) {
   agrees <- function(rows) {
     inputs <- lapply(recipe$inputs, take_rows, rows)
     again <- tryCatch(suppressWarnings(apply_recipe(recipe, inputs)), error = function(error) NULL)
-    plain <- function(x) unname(lapply(x, as.vector))
-    is.null(again) || isTRUE(all.equal(plain(again), plain(lapply(columns, `[`, rows))))
+    expected <- plain_values(lapply(columns, `[`, rows))
+    is.null(again) || isTRUE(all.equal(plain_values(again), expected))
   }
   all(vapply(list(seq_len(n %/% 2), seq(n, 1, by = -3), n), agrees, NA))
 }
 
-take_rows <- function(x, rows) if (length(dim(x)) > 1) x[rows, , drop = FALSE] else x[rows]
-
-# Why a recipe cannot be applied to new data, or NULL. That matters only if the model asks for it.
-obstacle <- function(recipe, data) {
-  absent <- setdiff(names(recipe$inputs), names(data))
-  if (length(absent)) {
-    c("The new data have no column '", absent[1], "', which ", recipe$label, " needs.")
-  } else if (!recipe$by_row) {
-    c(
-      recipe$label, " gives a row a value that depends on the other rows, so it would mean ",
-      "something else on new data. Make it a column of the data, or use scale(), poly() or bins()."
-    )
-  }
-}
-
-with_computed <- function(data, recipes) {
-  columns <- as.list(data)
-  for (recipe in recipes) {
-    if (is.null(obstacle(recipe, data))) {
-      inputs <- Map(restore_levels, .subset(data, names(recipe$inputs)), recipe$inputs)
-      columns[recipe$columns] <- apply_recipe(recipe, inputs)
-    }
-  }
-  new_frame(columns, .row_names_info(data, 0L))
-}
-
-restore_levels <- function(x, levels) {
-  if (is.null(levels)) x else factor(x, union(levels, as.character(unique(x))))
-}
+plain_values <- function(columns) unname(lapply(columns, as.vector))

@@ -4,13 +4,14 @@
 context_of <- function(result) .subset2(result, "context")
 
 # Calls Python with any new data prepared as the training data were. A result that comes back,
-# such as a fit from a path, inherits the context. The arguments in `ready` go as they are.
-call_with_context <- function(context, owner, name, arguments, ready = list()) {
+# such as a fit from a path, inherits the context. The arguments in `ready` go as they are,
+# and `trim` may take from each frame what need not travel.
+call_with_context <- function(context, owner, name, arguments, ready = list(), trim = identity) {
   holds_data <- names_of(arguments) %in% c("data", "test", "validation") |
     (!nzchar(names_of(arguments)) & lengths(lapply(arguments, dim)) == 2)
   frames <- lapply(arguments[holds_data], new_data, context)
   arguments[holds_data] <- lapply(frames, function(data) {
-    if (!is.null(data)) text_as_factors(flat_frame(with_computed(data, context$recipes)))
+    if (!is.null(data)) text_as_factors(trim(with_computed(data, context$recipes)))
   })
   explain <- function(error) {
     for (recipe in context$recipes) {
@@ -28,18 +29,6 @@ call_with_context <- function(context, owner, name, arguments, ready = list()) {
     value[["context"]] <- context
   }
   value
-}
-
-new_data <- function(data, context, groups = NULL) {
-  if (is.null(data) || is.null(context$matrix) || inherits(data, "structsvm_frame")) {
-    return(as_frame(data))
-  }
-  given <- if (is.list(data) && !is.data.frame(data)) data else list(x = data, groups = groups)
-  frame <- matrix_frame(given[["x"]], context$matrix, given[["groups"]])
-  if (!is.null(given[["y"]])) {
-    frame[[context$matrix$response]] <- given[["y"]]
-  }
-  structure(frame, class = c("structsvm_frame", "data.frame"))
 }
 
 # A factor response with no rows, and its levels as Python spells them; NULL for other responses.

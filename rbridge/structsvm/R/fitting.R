@@ -37,6 +37,9 @@ read_arguments <- function(written, data) {
     code <- rlang::quo_get_expr(argument)
     per_row <- name %in% per_row_arguments
     value <- eval(code, if (per_row || name == "subset") data, rlang::quo_get_env(argument))
+    if (name != "privileged" && (is.function(value) || is.language(value))) {
+      refuse(name, " takes values, not a function or a formula.")
+    }
     if (per_row) name_if_column(value, code, data) else value
   }, names(written), written)
 }
@@ -82,45 +85,13 @@ fit_model <- function(name, call, input, arguments, na_action) {
   if (context$drew_seed) {
     arguments[["seed"]] <- draw_seed()
   }
-  call_with_context(context, NULL, name, c(list(translated$text), arguments), list(data = frame))
+  arguments <- c(list(translated$text), arguments)
+  result <- call_with_context(context, NULL, name, arguments, list(data = frame))
+  result[["context"]] <- c(context_of(result), list(columns = python("columns", result)))
+  result
 }
 
 draw_seed <- function() sample.int(.Machine$integer.max, 1)
-
-# The rows that `subset` and `na.action` leave, or NULL for all. Python leaves out incomplete rows
-# itself, and counts them, so R's actions that do only that are not run.
-chosen_rows <- function(translated, subset, na_action) {
-  frame <- translated$frame
-  rows <- if (!is.null(subset)) subset_rows(subset, frame)
-  omitting <- list(stats::na.omit, stats::na.exclude, stats::na.pass)
-  if (any(vapply(omitting, identical, NA, na_action))) {
-    return(rows)
-  }
-  if (!identical(na_action, stats::na.fail)) {
-    refuse("na.action must be na.omit, na.exclude, na.pass or na.fail.")
-  }
-  used <- is.null(translated$variables) | names(frame) %in% translated$variables
-  lacking <- vapply(frame[used], function(x) anyNA(if (is.null(rows)) x else x[rows]), NA)
-  if (any(lacking)) {
-    refuse("There are missing values in ", toString(names(which(lacking)), 80), " (na.fail).")
-  }
-  rows
-}
-
-subset_rows <- function(subset, frame) {
-  if (is.logical(subset) && length(subset) %in% c(1, nrow(frame))) {
-    return(which(rep_len(subset, nrow(frame))))
-  }
-  rows <- if (is.character(subset)) {
-    match(subset, row.names(frame))
-  } else if (is.numeric(subset)) {
-    seq_len(nrow(frame))[subset]
-  }
-  if (is.null(rows) || anyNA(rows)) {
-    refuse("subset must be TRUE or FALSE for each row, or numbers or names of rows in the data.")
-  }
-  rows
-}
 
 as_formula <- function(x, env) {
   if (is.character(x) && length(x) == 1) {
@@ -130,18 +101,4 @@ as_formula <- function(x, env) {
     refuse("Expected a formula, such as y ~ a + b, not an object of class ", class(x)[1], ".")
   }
   x
-}
-
-as_frame <- function(data) {
-  if (is.null(data) || is.data.frame(data)) {
-    return(data)
-  }
-  if (is.matrix(data)) {
-    return(as.data.frame(data))
-  }
-  rows <- if (is.list(data) && !is.null(names(data))) unique(vapply(data, NROW, 0))
-  if (length(rows) != 1) {
-    refuse("The data must be a data frame, or a named list of columns of one length.")
-  }
-  new_frame(data, .set_row_names(as.integer(rows)))
 }

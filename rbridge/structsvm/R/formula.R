@@ -55,7 +55,11 @@ term_text <- function(x, translation) {
   operator <- as.character(x[[1]])
   if (operator == "~" && length(x) == 3) {
     left <- if (is_call_to(x[[2]], "+")) formula_text else variable_text
-    return(paste(left(x[[2]], translation), "~", formula_text(x[[3]], translation)))
+    response <- left(x[[2]], translation)
+    if (length(translation$recipes[[deparse1(x[[2]])]]$columns) > 1) {
+      refuse("The response must be one column, and ", deparse1(x[[2]]), " has several.")
+    }
+    return(paste(response, "~", formula_text(x[[3]], translation)))
   }
   if (operator == "^") {
     return(paste0(formula_text(x[[2]], translation), "^", constant_text(x[[3]], translation)))

@@ -36,12 +36,16 @@
 #' response, the group, and the weight, fold, cluster and privileged columns. Your own functions and
 #' variables are found in the formula's environment, and kept with the fit.
 #'
+#' `scale(x)`, `poly(x, 2)`, `splines::ns()` and `splines::bs()` are learnt again in each fold. Any
+#' other input whose value depends on the other rows, such as `cut(x, 3)`, is refused wherever rows
+#' are held out, as in tuning. Write it with fixed numbers instead.
+#'
 #' @param formula A formula, such as `y ~ . | centre`.
 #' @param data A data frame, a tibble or a list of columns.
 #' @param ... The model's parameters and the shared arguments, by name.
 #' @param subset The rows to use, evaluated in `data`.
 #' @param weights A weight for each row, evaluated in `data`. Weight 2 counts a row twice.
-#' @param na.action `na.omit`, `na.exclude` or `na.fail`, as in [lm()].
+#' @param na.action `na.omit`, `na.exclude` or `na.fail`, as in [lm()]. `na.pass` is `na.exclude`.
 #' @param x,y,groups In place of `formula` and `data`: a matrix, the response and any groups.
 #' @return A fit. See [predict.structsvm_fit()] and [structsvm_result].
 #' @examples

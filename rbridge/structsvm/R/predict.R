@@ -27,29 +27,43 @@ predict.structsvm_fit <- function(object, newdata = NULL,
     prob = "predict_proba",
     "predict"
   )
-  if ("data" %in% ...names()) {
-    refuse("predict() takes the rows as newdata, not data.")
+  for (name in intersect(...names(), names(foreign_arguments))) {
+    refuse("predict() has no argument ", name, ". ", foreign_arguments[[name]])
   }
   context <- context_of(object)
   newdata <- new_data(newdata, context, groups)
-  values <- call_with_context(context, object, method, list(data = newdata, ...))
+  values <- call_with_context(context, object, method, list(data = newdata, ...),
+    trim = function(frame) needed_part(frame, object)
+  )
   if (method == "predict") {
     values <- as_response(values, object)
   } else if (is.data.frame(values)) {
     values <- as.matrix(values, rownames.force = TRUE)
   }
-  if (is.null(newdata)) training_rows(values, object) else named_by_row(values)
+  if (is.null(newdata)) {
+    return(training_rows(values, object))
+  }
+  rows <- row.names(newdata)
+  if (is.matrix(values)) `rownames<-`(values, rows) else stats::setNames(values, rows)
 }
 
-named_by_row <- function(values) {
-  if (is.null(names(values)) && is.null(dim(values))) {
-    names(values) <- seq_along(values)
-  }
-  values
+foreign_arguments <- c(
+  data = "Use newdata.", new_data = "Use newdata.", probability = 'Use type = "prob".',
+  decision.values = 'Use type = "decision".', na.action = "An incomplete row is predicted as NA."
+)
+
+# Row names and unused text would take longer to send than a prediction takes. If a column is
+# missing, all go, so that Python can suggest the nearest.
+needed_part <- function(frame, fit) {
+  needed <- context_of(fit)$columns
+  kept <- if (length(needed) && all(needed %in% names(frame))) names(frame) %in% needed else TRUE
+  new_frame(.subset(frame, kept), .set_row_names(nrow(frame)))
 }
 
 training_rows <- function(values, fit) {
-  values <- named_by_row(values)
+  if (is.null(names(values)) && is.null(dim(values))) {
+    names(values) <- seq_along(values)
+  }
   if (isTRUE(context_of(fit)$pad)) values else take_rows(values, python("used_rows", fit))
 }
 

@@ -27,7 +27,7 @@ compare_methods(
 
 \item{weights}{A weight for each row, evaluated in \code{data}. Weight 2 counts a row twice.}
 
-\item{na.action}{\code{na.omit}, \code{na.exclude} or \code{na.fail}, as in \code{\link[=lm]{lm()}}.}
+\item{na.action}{\code{na.omit}, \code{na.exclude} or \code{na.fail}, as in \code{\link[=lm]{lm()}}. \code{na.pass} is \code{na.exclude}.}
 
 \item{x, y, groups}{In place of \code{formula} and \code{data}: a matrix, the response and any groups.}
 }

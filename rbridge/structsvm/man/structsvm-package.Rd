@@ -14,7 +14,7 @@ that ran \verb{python -m pystructsvm.rbridge install}, unless \code{RETICULATE_P
 Errors have the class \code{structsvm_error}, and warnings the class \code{structsvm_warning}.
 }
 \author{
-\strong{Maintainer}: The pystructsvm developers \email{pystructsvm@example.org}
+\strong{Maintainer}: The pystructsvm developers \email{no-address@pystructsvm.invalid}
 
 }
 \keyword{internal}

@@ -39,7 +39,7 @@ msvm(formula, data = NULL, ..., subset, weights, na.action, x, y, groups)
 
 \item{weights}{A weight for each row, evaluated in \code{data}. Weight 2 counts a row twice.}
 
-\item{na.action}{\code{na.omit}, \code{na.exclude} or \code{na.fail}, as in \code{\link[=lm]{lm()}}.}
+\item{na.action}{\code{na.omit}, \code{na.exclude} or \code{na.fail}, as in \code{\link[=lm]{lm()}}. \code{na.pass} is \code{na.exclude}.}
 
 \item{x, y, groups}{In place of \code{formula} and \code{data}: a matrix, the response and any groups.}
 }
@@ -92,6 +92,10 @@ threads, and whether to show a bar.
 Groups follow a bar: a column, \code{a:b}, \code{bins(x, 3)} or \code{bins(x, c(47, 55))}. A dot leaves out the
 response, the group, and the weight, fold, cluster and privileged columns. Your own functions and
 variables are found in the formula's environment, and kept with the fit.
+
+\code{scale(x)}, \code{poly(x, 2)}, \code{splines::ns()} and \code{splines::bs()} are learnt again in each fold. Any
+other input whose value depends on the other rows, such as \code{cut(x, 3)}, is refused wherever rows
+are held out, as in tuning. Write it with fixed numbers instead.
 }
 
 \examples{

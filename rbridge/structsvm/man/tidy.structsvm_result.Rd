@@ -10,14 +10,14 @@
 
 \method{glance}{structsvm_result}(x, ...)
 
-\method{augment}{structsvm_fit}(x, data = NULL, newdata = data, ...)
+\method{augment}{structsvm_fit}(x, data = NULL, newdata = data, type = "response", ...)
 }
 \arguments{
 \item{x}{A result; for \code{augment()}, a fit.}
 
-\item{...}{For \code{augment()}, arguments of \code{\link[=predict.structsvm_fit]{predict.structsvm_fit()}}.}
-
 \item{data, newdata}{The rows to predict. By default, the model's variables in the training rows.}
+
+\item{type, ...}{For \code{augment()}, arguments of \code{\link[=predict.structsvm_fit]{predict.structsvm_fit()}}.}
 }
 \value{
 A data frame.
@@ -26,7 +26,7 @@ A data frame.
 \code{tidy()} has a row for each term of a structured fit or a selection study, each coefficient of a
 linear fit, each parameter of another fit, each method of a comparison, each fold of a
 cross-validation, or each event of a path. \code{glance()} has one row. \code{augment()} adds \code{.fitted} to
-the data and, where the response is one of their columns, \code{.resid}.
+the data and, where the response is a column and is what was predicted, \code{.resid}.
 }
 \examples{
 fit <- svm(mpg ~ wt + hp, mtcars, kernel = Linear())

@@ -47,9 +47,48 @@ test_that("tibbles, lists, matrix columns and odd names give the same fit", {
   odd <- setNames(small[c(1, 2, 4)], c("if", "a `b` \\ c", "2nd"))
   expect_same_fit(quick(`if` ~ `a \`b\` \\ c` + `2nd`, odd), plain)
   extras <- transform(small, day = Sys.Date(), time = Sys.time(), z = 1i)
+  extras$cube <- array(0, c(270, 2, 2))
   extras$models <- rep(list(mean), 270)
   attr(extras$age, "label") <- globalenv()
   expect_same_fit(quick(heart_disease ~ age + thal, extras), plain)
+})
+
+test_that("Latin-1 and UTF-8 spell the same names and levels", {
+  utf8 <- data.frame(small[1:2], c("\u00e9", "\u20ac")[small$sex + 1])
+  names(utf8)[2:3] <- c("\u00e2ge", "devise")
+  latin1 <- utf8
+  names(latin1) <- iconv(names(utf8), "UTF-8", "latin1")
+  latin1$devise <- `Encoding<-`(c("\xe9", "\x80"), "latin1")[small$sex + 1]
+  fit <- quick(heart_disease ~ ., latin1)
+  expect_equal(decide(fit, utf8), decide(quick(heart_disease ~ ., utf8)))
+})
+
+test_that("R's calls get new data in the training data's types, or refuse them", {
+  data <- transform(small,
+    grade = ordered(thal, labels = c("low", "mid", "high")), kind = factor(letters[thal]),
+    day = as.Date("2020-01-01") + age, stay = as.difftime(age, units = "days")
+  )
+  like <- function(fit, ...) decide(fit, transform(data[1:3, ], ...))
+  graded <- quick(heart_disease ~ age + I(grade > "low"), data)
+  expect_equal(like(graded, grade = as.character(grade)), decide(graded)[1:3])
+  expect_refusal(like(graded, grade = "huge"), "has not seen: 'huge'")
+  expect_refusal(like(quick(heart_disease ~ as.integer(kind), data), kind = "z"), "not seen: 'z'")
+  matched <- quick(heart_disease ~ age + grepl("c", kind), data)
+  expect_equal(like(matched, kind = "z"), like(matched, kind = "g"))
+  timed <- quick(heart_disease ~ as.numeric(day) + as.numeric(stay) + poly(thal, 2), data)
+  expect_refusal(like(timed, day = as.POSIXct(day)), "dates in 'day', but the new data have times")
+  expect_refusal(like(timed, stay = `units<-`(stay, "hours")), "have durations in hours")
+  expect_refusal(like(timed, thal = factor(thal)), "numbers in 'thal'")
+  expect_equal(like(timed, day = NA), rep(NA_real_, 3))
+})
+
+test_that("predictions are named by row, and unused columns change nothing", {
+  fit <- quick(Species ~ log(Petal.Width) + Sepal.Width, iris)
+  rows <- transform(iris, id = paste0("p", 1:150))[c(101, 1, 1), ]
+  expect_named(predict(fit, rows), c("101", "1", "1.1"))
+  expect_equal(predict(fit, rows, "decision")[1:2, ], predict(fit, type = "decision")[c(101, 1), ])
+  expect_refusal(predict(fit, setNames(rows, tolower(names(rows)))), "Did you mean")
+  expect_named(augment(fit, rows, type = "decision"), c(names(rows), ".fitted"))
 })
 
 test_that("the matrix form matches the formula", {
