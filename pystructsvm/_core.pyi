@@ -72,6 +72,7 @@ def trace_path(
     largest_C: float,
     most_breakpoints: int,
     should_stop: Callable[[Path], bool] | None,
+    stalls_per_variable: int = ...,
 ) -> Path: ...
 def read_path(
     problem: Problem, correction: float, C: Floats, variable: Codes, place: Codes, wanted_C: Floats

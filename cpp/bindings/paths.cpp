@@ -12,9 +12,9 @@ std::vector<T> as_vector(const Vector<T>& values) {
 }
 
 Path trace_path(const Problem& unit, double correction, double largest_C, Index most_breakpoints,
-                std::function<bool(const Path&)> should_stop) {
+                std::function<bool(const Path&)> should_stop, Index stalls_per_variable) {
   const Problem problem = with_penalties(unit, {1, correction});
-  const PathLimits limits{largest_C, most_breakpoints, std::move(should_stop)};
+  const PathLimits limits{largest_C, most_breakpoints, std::move(should_stop), stalls_per_variable};
   return run([&](Team& team) { return PathTracer(problem, team).trace(limits); });
 }
 
@@ -48,7 +48,8 @@ void bind_paths(py::module_& module) {
       .def_readonly("complete", &Path::complete);
 
   module.def("trace_path", trace_path, "problem"_a, "correction"_a, "largest_C"_a,
-             "most_breakpoints"_a, "should_stop"_a);
+             "most_breakpoints"_a, "should_stop"_a,
+             "stalls_per_variable"_a = PathLimits{}.stalls_per_variable);
   module.def("read_path", read_path, "problem"_a, "correction"_a, "C"_a, "variable"_a, "place"_a,
              "wanted_C"_a);
 }

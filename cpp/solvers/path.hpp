@@ -26,6 +26,7 @@ struct PathLimits {
   double largest_C = 0;  // 0 for one that suits the kernel's scale
   Index most_breakpoints = std::numeric_limits<Index>::max();
   std::function<bool(const Path&)> should_stop;  // asked every few knots
+  Index stalls_per_variable = 8;  // steps of length zero, past which a tie is taken to be a cycle
 };
 
 class PathTracer {
@@ -47,7 +48,8 @@ class PathTracer {
         asked = length(path_.knots);
         if (limits.should_stop(path_)) return finish(recorded_C_);
       }
-      check(last_t);
+      const bool cycling = stalled_ > limits.stalls_per_variable * (25 + length(elbow_.basis()));
+      cycling ? leap(last_t) : check(last_t);
     }
     path_.reached_end = true;
     return finish(last_C);
@@ -191,16 +193,18 @@ class PathTracer {
     if (C > path_.knots.back()) path_.knots.push_back(C);
   }
 
+  // Steps over a tie, and further each time that this does not get past it.
+  void leap(double last_t) {
+    const double t = elbow_.t();
+    leap_ = t > leapt_to_ * (1 - 10 * leap_) ? std::min(10 * leap_, 1e-2) : kLeastLeap;
+    leapt_to_ = std::max(last_t, t * (1 - leap_));
+    ++path_.repairs;
+    restart(leapt_to_);
+  }
+
   // Tests the optimality conditions on a fresh gradient now and then, and repairs what fails.
   void check(double last_t) {
     const double t = elbow_.t();
-    if (stalled_ > 200 + 8 * length(elbow_.basis())) {
-      // Step over the tie, and further each time that this does not get past it.
-      leap_ = t > leapt_to_ * (1 - 10 * leap_) ? std::min(10 * leap_, 1e-2) : kLeastLeap;
-      leapt_to_ = std::max(last_t, t * (1 - leap_));
-      ++path_.repairs;
-      return restart(leapt_to_);
-    }
     if (++unchecked_ < kStepsPerCheck && t > checked_t_ / 2 && t > last_t) return;
     checked_t_ = t;
     unchecked_ = 0;

@@ -174,8 +174,9 @@ class PathProblem(Subproblem):
             return self._constant_solution(self._constant, len(cs))
         steps = events.C, events.margin, events.place
         sweep = core.read_path(self._unit, self._setting.correction_penalty, *steps, cs)
-        lams = 1 / (self.sample.weights.sum() * cs)
-        return self.read(sweep, [replace(self._setting, lam=lam) for lam in lams.tolist()])
+        solved = self.read(sweep, [replace(self._setting, lam=1.0)] * len(cs))
+        lams = 1 / (self.sample.weights.sum() * cs) if self.model == "msvm" else 1.0
+        return replace(solved, objectives=lams * solved.objectives)
 
     def _assemble(self, solved: Solved) -> Machine:
         return assemble(self.model, self._whole, self._setting, [solved])

@@ -1,5 +1,7 @@
 """Paths against direct fits, the primal oracle, and the definition of the three sets."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +9,7 @@ from paths.awkward import KINDS, MODELS, direct, draw, trace
 from reference import primal
 
 import pystructsvm as ssvm
+from pystructsvm import _core as core
 
 
 def penalties(path, random, count):
@@ -19,6 +22,19 @@ def penalties(path, random, count):
 def assert_optimal(fit, expected):
     assert fit.objective == pytest.approx(expected.objective, rel=1e-7, abs=1e-20)
     assert fit.duality_gap <= 1e-7
+
+
+def assert_linear_between_breakpoints(path, data):
+    """`at` could mend a missed event, but then its fit would leave the line."""
+    ends = np.r_[path.breakpoints, path.lam_min]
+    ends = np.r_[10 * ends[0], ends]
+    middles = 2 / (1 / ends[1:] + 1 / ends[:-1])
+    # Intercepts need not be unique, so compare differences between rows of one group.
+    rows = data[data["g"] == data["g"].mode()[0]] if "g" in data else data
+    values = path.decision_function(rows, np.r_[ends, middles]).to_numpy()
+    differences = np.diff(values.reshape(len(values), len(rows), -1), axis=1)
+    at_ends, at_middles = np.split(differences, [len(ends)])
+    np.testing.assert_allclose(at_middles, (at_ends[1:] + at_ends[:-1]) / 2, atol=1e-5)
 
 
 @pytest.mark.parametrize("model", MODELS)
@@ -35,19 +51,29 @@ def test_objective_equals_a_direct_fits(kind, model):
 @pytest.mark.parametrize("model", MODELS)
 @pytest.mark.parametrize("kind", KINDS)
 def test_fit_is_linear_in_one_over_lam_between_breakpoints(kind, model):
-    """`at` could mend a missed event, but then its fit would leave the line."""
     for seed in range(4):
         formula, data, keywords = draw(kind, model, seed)
         path = trace(model, formula, data, lam_min=1e-4, **keywords)
-        ends = np.r_[path.breakpoints, path.lam_min]
-        ends = np.r_[10 * ends[0], ends]
-        middles = 2 / (1 / ends[1:] + 1 / ends[:-1])
-        # Intercepts need not be unique, so compare differences between rows of one group.
-        rows = data[data["g"] == data["g"].mode()[0]] if "g" in data else data
-        values = path.decision_function(rows, np.r_[ends, middles]).to_numpy()
-        differences = np.diff(values.reshape(len(values), len(rows), -1), axis=1)
-        at_ends, at_middles = np.split(differences, [len(ends)])
-        np.testing.assert_allclose(at_middles, (at_ends[1:] + at_ends[:-1]) / 2, atol=1e-5)
+        assert_linear_between_breakpoints(path, data)
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_a_tie_that_does_not_resolve_is_stepped_over(model, monkeypatch):
+    """True cycles are too rare to draw, so here every tie is taken for one."""
+    repairs = 0
+    for kind in ("repeated", "integer", "tied"):
+        for seed in range(4):
+            formula, data, keywords = draw(kind, model, seed)
+            plain = trace(model, formula, data, lam_min=1e-4, **keywords)
+            with monkeypatch.context() as patch:
+                patch.setattr(core, "trace_path", partial(core.trace_path, stalls_per_variable=0))
+                path = trace(model, formula, data, lam_min=1e-4, **keywords)
+            repairs += path.steps.repairs - plain.steps.repairs
+            assert (np.diff(path.breakpoints) < 0).all()
+            assert_linear_between_breakpoints(path, data)
+            for lam in penalties(path, np.random.default_rng(seed), 2):
+                assert_optimal(path.at(lam), direct(model, formula, data, lam, **keywords))
+    assert repairs > 0
 
 
 @pytest.mark.parametrize("kernel", [ssvm.Linear(), ssvm.RBF(gamma=0.1)])
