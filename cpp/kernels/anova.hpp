@@ -97,9 +97,14 @@ class AnovaGram : public GramOf<AnovaGram> {
   }
 
   // Row v of the result is theta_v K_v coef, one output after another.
-  RowMatrix<double> term_products(const MatrixXd& coef, Team& team) const {
-    require(coef.rows() == cols(), "there must be one row of coefficients for each column");
-    const Indices left = all_of(rows()), right = all_of(cols());
+  RowMatrix<double> term_products(const MatrixXd& all_coef, Team& team) const {
+    require(all_coef.rows() == cols(), "there must be one row of coefficients for each column");
+    const Indices left = all_of(rows());
+    Indices right;
+    for (Index c = 0; c < cols(); ++c) {
+      if (!all_coef.row(c).isZero(0)) right.push_back(c);
+    }
+    const MatrixXd coef = all_coef(right, Eigen::all);
     const Routes routes = route(left, right);
     RowMatrix<double> out(terms_.size(), rows() * coef.cols());
     if (length(active_) < terms_.size()) out.setZero();

@@ -96,10 +96,10 @@ class HingeSimplex {
   }
 
   // Pivots until a freshly factorised basis meets every condition, if the limits allow.
-  bool optimise(Index pivots, double work = kInfinity) {
+  bool optimise(Index pivots, double most_work = kInfinity) {
+    work_ = 0;
     pricing_.reset(basis_);
-    for (bool sound = refresh(); sound && pivots > 0 && work > 0; --pivots) {
-      work -= static_cast<double>((basis_.size() + 10) * members_);
+    for (bool sound = refresh(); sound && pivots > 0 && work_ < most_work; --pivots) {
       if (const auto worst = pricing_.worst(basis_)) {
         sound = pivot(worst->member, worst->sense, worst->amount) && (!stale() || refresh());
       } else if (updates_ > 0) {
@@ -137,6 +137,7 @@ class HingeSimplex {
     const double step = stop ? stop->step : limit;
     if (step == kInfinity) return false;
 
+    work_ += static_cast<double>(members_ * (basis_.size() + (stop ? 50 : 5)));
     basis_.advance(move, step);
     basis_.add_to_level(member, direction * step);
     for (const Member jumper : ratio_.passed()) {
@@ -161,6 +162,7 @@ class HingeSimplex {
   Pricing pricing_;
   std::optional<HingeBasis::Move> drift_;  // of the dual solution, as the parameter falls
   Index members_, updates_ = 0, stalls_ = 0;
+  double work_ = 0;       // roughly, in entries read
   bool optimal_ = false;  // after the last jump
 };
 

@@ -77,6 +77,11 @@ class FittedAnova(Kernel):
             return values
         return _beside(values, self._means(values) - self.grand_means / 2)
 
+    def is_quick(self, n_rows: int) -> bool:
+        """Whether products from running sums beat those with a stored or cached matrix."""
+        main_effects = len(self.shapes) == len(self.theta) and (self.shapes <= FACTOR).all()
+        return bool(main_effects and 100 * len(self.theta) <= n_rows)
+
     def reweighted(self, theta: Floats) -> Self:
         """The kernel with these weights, rid of the parts and columns that they leave unused."""
         orders = np.diff(self.starts)

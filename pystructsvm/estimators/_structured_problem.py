@@ -13,6 +13,7 @@ from .._parallel import check_stop
 from ..kernels import Anova, Kernel
 from ._anova import FittedAnova, learn_anova
 from ._assembly import assemble
+from ._c_step import CStep
 from ._fitting import warn_unless_converged
 from ._hinges import Hinges
 from ._inputs import Model, Options, Sample, Setting
@@ -20,7 +21,7 @@ from ._joint import joint_optimum
 from ._parts import part_terms
 from ._screening import screened
 from ._structure import Structure, StructuredMachine
-from ._subproblem import Solved, Subproblem
+from ._subproblem import Solved
 from ._theta_step import ThetaProblem, ThetaStep
 
 EXACT = 1e-10  # a theta-step magnifies the errors of the c-step before it
@@ -51,7 +52,7 @@ class StructuredProblem:
         self.free = self._passing(anova, kept) & ~kept
         self.fixed: Floats = np.where(kept, min(1.0, structure.theta_max), 0.0)
         self.start = self.fixed + self.free
-        self._solver = _CStep(self.model, sample, fits=2)
+        self._solver = CStep(self.model, sample, fits=2)
 
     def fit(self, lam_theta: float, lam_final: float | None = None) -> StructuredMachine:
         """Find theta, and end with a c-step at `lam_final`, which defaults to lam."""
@@ -106,7 +107,7 @@ class StructuredProblem:
     def decisions_along(self, thetas: Iterable[Floats], new_x: Floats) -> Iterator[Floats]:
         """The same, for many thetas that each differ little from the one before."""
         points, new_points = self._theta_problem.points, self.kernel.points(new_x)
-        solver, held, worst = _CStep(self.model, self.sample), self.fixed * np.nan, 0.0
+        solver, held, worst = CStep(self.model, self.sample), self.fixed * np.nan, 0.0
         settings, grams = [self._at(self.setting.lam, self.kernel)], [np.zeros(0)] * 2
         for count, theta in enumerate(thetas):
             check_stop()
@@ -200,15 +201,6 @@ class StructuredProblem:
         if constant_is_lossless or not self.free.any():
             return self.fixed, smallest.objective * (1 - smallest.duality_gap)
         return joint_optimum(self._theta_problem, lam_theta, smallest.objective)
-
-
-class _CStep(Subproblem):
-    """A subproblem whose kernel matrix may be handed to it."""
-
-    gram: core.Gram | None = None
-
-    def _decision_gram(self, kernel: Kernel) -> core.Gram:
-        return self.gram or super()._decision_gram(kernel)
 
 
 def _as_anova(kernel: object) -> Anova:
