@@ -11,7 +11,7 @@ from ._metrics import tally
 from ._progress import tracked_map
 from ._response import classes_of, response
 from ._structured import StructuredRecipe
-from ._theta_search import within_memory
+from ._theta_search import few_at_once
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ def bootstrap(
         penalties = [params[name] for name in ("lam", "lam_theta", "lam_final")]
         return selected.theta > 0, error(full), error(selected), penalties
 
-    with within_memory(setup, rows):
+    with few_at_once(setup, rows):
         return Replicates(*map(np.array, zip(*tracked_map(run, range(count)), strict=True)))
 
 

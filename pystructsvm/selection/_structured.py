@@ -20,7 +20,7 @@ from ._metrics import Cost
 from ._response import response
 from ._search import Axis, Candidate, search
 from ._svm import Numbers
-from ._theta_search import FoldThetas, search_lam_theta, within_memory, within_one_se
+from ._theta_search import FoldThetas, search_lam_theta, few_at_once, within_one_se
 from ._tuning import Tuning
 
 
@@ -195,16 +195,16 @@ class StructuredRecipe(Recipe):
                 scaled = self._with(candidates[places[0]]).scaled(setup, train)
                 problem, new_x = scaled.problem, scaled.view.read(held_out.variables)
                 if thetas is None:
-                    decisions[places] = problem.decisions(problem.start, values, new_x)
+                    decisions[places] = problem.c_step.decisions(problem.start, values, new_x)
                 elif stage == "lam_theta":
                     each = (thetas.at(value, train, problem) for value in values)
-                    decisions[places] = list(problem.decisions_at_each(each, new_x))
+                    decisions[places] = list(problem.c_step.decisions_at_each(each, new_x))
                 else:
                     theta = thetas.at(self._value("lam_theta"), train, problem)
-                    decisions[places] = problem.decisions(theta, values, new_x)
+                    decisions[places] = problem.c_step.decisions(theta, values, new_x)
             return decisions
 
-        with within_memory(setup, rows):
+        with few_at_once(setup, rows):
             best, tuning = search(
                 axes, decide, setup, rows, self.reading, cost=self.cost, stage=stage
             )

@@ -10,7 +10,7 @@ from ._metrics import Tally, pool, standard_error, tally
 from ._progress import tracked_map
 from ._response import response
 from ._structured import StructuredRecipe
-from ._theta_search import within_memory
+from ._theta_search import few_at_once
 
 MOST_ROWS = 3000  # a fold's kernel matrix is stored, and changed at each breakpoint
 
@@ -39,11 +39,11 @@ def theta_curve(
         truth = response(held_out), weights[split.test], setup.n_classes, recipe.cost
         tallies = [
             tally(setup.metric, recipe.reading, decisions, *truth)
-            for decisions in scaled.problem.decisions_along(events.thetas(), new_x)
+            for decisions in scaled.problem.c_step.decisions_along(events.thetas(), new_x)
         ]
         return events.breakpoints, Tally(np.array([t.losses for t in tallies]), tallies[0].mass)
 
-    with within_memory(setup, rows):
+    with few_at_once(setup, rows):
         folds = tracked_map(follow, splits)
     breakpoints = np.unique(np.concatenate([own for own, _ in folds]))[::-1]
     tops = np.r_[np.inf, breakpoints]

@@ -41,7 +41,7 @@ class FoldThetas:
                     break
             return train.position.tobytes(), found
 
-        with within_memory(self._setup, self._rows):
+        with few_at_once(self._setup, self._rows):
             folds = tracked_map(follow, self._setup.scorable_splits(self._rows))
         for key, found in folds:
             self._found.setdefault(key, {}).update(found)
@@ -87,7 +87,7 @@ def within_one_se(tuning: Tuning) -> Tuning:
     return _first_within(tuning, tuning.error + np.nan_to_num(scores.se[scores.chosen]))
 
 
-def within_memory(setup: Setup, rows: Rows) -> AbstractContextManager[None]:
+def few_at_once(setup: Setup, rows: Rows) -> AbstractContextManager[None]:
     """Fewer threads where each fit holds large products K_v c, beside a few copies of the rows."""
     products = 2 * len(setup.design.inputs.terms) * (setup.n_classes or 2)
     each = 8 * len(rows) * (products + 4 * rows.variables.shape[1])

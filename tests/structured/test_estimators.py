@@ -68,6 +68,17 @@ def case(seed):
     return Case(x[rows], y[rows], weights, kind, params)
 
 
+@pytest.mark.parametrize(("rows", "classes", "columns"), [(90, 6, 9), (200, 2, 2)])
+def test_the_c_steps_shortcuts_reach_the_optimum(rows, classes, columns):
+    """Many classes go straight to the active-set solver, and many rows store no matrix."""
+    rng = np.random.default_rng(0)
+    x = rng.uniform(size=(rows, columns))
+    y = pd.qcut(x[:, 0] + x[:, 1] ** 2 + 0.1 * rng.normal(size=rows), classes, labels=False)
+    fit = ssvm.StructuredSVMClassifier(1e-3, 1e-12, update=0, tol=1e-7).fit(x, y)
+    optimum = primal.msvm(term_grams(ssvm.Spline(), x).sum(axis=0), y, 1e-3)
+    assert fit.objective_ == pytest.approx(optimum.objective, rel=1e-6)
+
+
 def kept_parts(fit):
     return np.flatnonzero(np.isin(fit.structured_.terms, fit.keep))
 
