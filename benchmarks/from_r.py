@@ -1,26 +1,16 @@
 """One RBF fit from R against e1071::svm, through the formula, with the bridge included."""
 
-import io
-import os
-import subprocess
-import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 
 import pandas as pd
 from harness import Row, arrays, compared, main
-
-from pystructsvm import rbridge
+from in_r import rscript
 
 CASES = [("spam", 2000), ("spam", None), ("satellite", None), ("dna", None), ("letter", 10_000)]
 
 # Both fit two classes with C = 1 and gamma = 1 / p, on inputs that are already standardised.
 SCRIPT = """
-library(structsvm)
-arguments <- commandArgs(TRUE)
-data <- read.csv(arguments[1], stringsAsFactors = TRUE)
 gamma <- 1 / (ncol(data) - 1)
-timed <- function(work) min(replicate(3, system.time(work())[["elapsed"]]))
 
 peer <- function() e1071::svm(y ~ ., data, cost = 1, gamma = gamma, scale = FALSE, fitted = FALSE)
 theirs <- peer()
@@ -30,8 +20,7 @@ squared_norm <- sum(theirs$coefs * (values[theirs$index] + theirs$rho))
 objective <- squared_norm / 2 + sum(pmax(0, 1 - signs * values))
 
 ours <- function() {
-  svm(y ~ ., data, C = 1, kernel = RBF(gamma = gamma), scale = FALSE, tol = tol,
-    n_jobs = as.integer(arguments[2]))
+  svm(y ~ ., data, C = 1, kernel = RBF(gamma = gamma), scale = FALSE, tol = tol, n_jobs = threads)
 }
 for (tol in 10^-(4:6)) if (ours()$objective <= objective * (1 + 1e-6)) break
 stopifnot(abs(ours()$objective / objective - 1) < 1e-3, ours()$objective <= objective * (1 + 1e-6))
@@ -40,19 +29,11 @@ write.csv(data.frame(ours = timed(ours), theirs = timed(peer), tol), row.names =
 
 
 def fits(threads: int) -> Iterator[Row]:
-    with tempfile.TemporaryDirectory() as scratch:
-        script, path = Path(scratch, "race.R"), Path(scratch, "data.csv")
-        script.write_text(SCRIPT)
-        limits = dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"], str(threads))
-        variables = os.environ | limits | {"R_LIBS": str(rbridge.install(scratch))}
-        for name, rows in CASES:
-            x, y = arrays(name, rows)
-            halves = pd.Series(y > y.max() / 2).map({False: "first", True: "second"})
-            pd.DataFrame(x).assign(y=halves).to_csv(path, index=False)
-            command = ["Rscript", str(script), str(path), str(threads)]
-            printed = subprocess.check_output(command, env=variables, text=True)
-            ours, theirs, tol = pd.read_csv(io.StringIO(printed)).iloc[0]
-            yield compared(f"{name}, {len(x):,} x {x.shape[1]}", ours, theirs) | {"tol": f"{tol:g}"}
+    for name, rows in CASES:
+        x, y = arrays(name, rows)
+        halves = pd.Series(y > y.max() / 2).map({False: "first", True: "second"})
+        ours, theirs, tol = rscript(SCRIPT, pd.DataFrame(x).assign(y=halves), threads)
+        yield compared(f"{name}, {len(x):,} x {x.shape[1]}", ours, theirs) | {"tol": f"{tol:g}"}
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.datasets import make_classification
 from sklearn.preprocessing import scale
 from threadpoolctl import threadpool_limits
 
@@ -55,6 +56,14 @@ def arrays(name: str, rows: int | None = None) -> tuple[np.ndarray, np.ndarray]:
     if pd.api.types.is_numeric_dtype(y):
         return x, y.to_numpy(float)
     return x, pd.factorize(y, sort=True)[0]
+
+
+def simulated(rows: int, classes: int = 2, columns: int = 20, groups: int = 3) -> pd.DataFrame:
+    """Inputs, of which eight matter, the class `y` and the group `g`."""
+    x, y = make_classification(rows, columns, n_informative=8, n_classes=classes, random_state=0)
+    labels = np.array([f"class {code:02}" for code in range(classes)])
+    added = pd.DataFrame({"y": labels[y], "g": np.arange(rows) % groups})
+    return pd.concat([pd.DataFrame(x).add_prefix("x"), added], axis=1)
 
 
 def timed(work: Callable[[], Any], repeats: int = 30, budget: float = 1.0) -> tuple[Any, float]:

@@ -1,26 +1,16 @@
-"""Memory at the largest sizes, many groups, the gain from threads, and the cost of each feature."""
+"""Memory at the largest sizes, many groups, a formula's overhead, and the gain from threads."""
 
 import resource
-import subprocess
 import sys
-import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
-from pathlib import Path
 
-import numpy as np
 import pandas as pd
-from harness import Row, arrays, frame, main, timed
-from sklearn.datasets import make_classification
+from harness import Row, arrays, frame, main, simulated, timed
 
 import pystructsvm as ssvm
-
-
-def simulated(rows: int, classes: int = 2) -> pd.DataFrame:
-    x, y = make_classification(rows, 20, n_informative=8, n_classes=classes, random_state=0)
-    return pd.DataFrame(x).add_prefix("x").assign(y=np.array(list("abc"))[y], g=np.arange(rows) % 3)
 
 
 def peak(model: str, rows: int, threads: int) -> Row:
@@ -94,33 +84,5 @@ def two_threads(_: int) -> Iterator[Row]:
         yield {"work": work, "1 thread, s": one, "2 threads, s": two, "gain": one / two}
 
 
-def features(threads: int) -> Iterator[Row]:
-    """Seconds for each feature of the formula interface, at a size and at ten times that."""
-    with tempfile.TemporaryDirectory() as folder:
-        columns = {f"{n:,} rows": _features(n, Path(folder), threads) for n in (2000, 20_000)}
-    yield from pd.DataFrame(columns).reset_index(names="work").to_dict("records")
-    _, seconds = timed(
-        lambda: subprocess.run([sys.executable, "-c", "import pystructsvm"], check=True)
-    )
-    print(f"Starting Python and importing: {seconds:.2f} s")
-
-
-def _features(rows: int, folder: Path, threads: int) -> dict[str, float]:
-    data, asked = simulated(rows), {"n_jobs": threads, "progress": False}
-    tuned, tuning = timed(lambda: ssvm.svm("y ~ . - g", data, **asked), 1)
-    one, million = data.iloc[:1], data.sample(10**6, replace=True, random_state=0)
-    jobs = {
-        "one fit at the tuned values": lambda: ssvm.svm("y ~ . - g", data, **tuned.params, **asked),
-        "default tuning, SVM+MTL": lambda: ssvm.svm_mtl("y ~ . | g", data, **asked),
-        "predict one row": lambda: tuned.predict(one),
-        "predict a million rows": lambda: tuned.predict(million),
-        "summary": lambda: str(tuned.summary()),
-        "report": lambda: tuned.report(folder / "fit.html"),
-        "save": lambda: tuned.save(folder / "fit"),
-        "load": lambda: ssvm.load(folder / "fit"),
-    }
-    return {"default tuning, SVM": tuning} | {work: timed(job, 3)[1] for work, job in jobs.items()}
-
-
 if __name__ == "__main__":
-    main(__doc__, {f.__name__: f for f in (memory, groups, formula, two_threads, features)})
+    main(__doc__, {f.__name__: f for f in (memory, groups, formula, two_threads)})
