@@ -12,7 +12,7 @@ class Gram:
 
 class StoredGram(Gram):
     def __init__(self, values: Floats) -> None: ...
-    def gaussian(self, gamma: float) -> StoredGram: ...
+    def gaussian(self, gamma: float) -> Gram: ...
 
 class CachedGram(Gram):
     def __init__(self, source: Gram, bytes: int) -> None: ...
@@ -46,6 +46,7 @@ class Problem:
         tol: float,
         solver: str,
         start: Sweep | None = None,
+        proof: bool = True,
     ) -> Sweep: ...
 
 class Sweep:

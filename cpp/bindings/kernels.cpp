@@ -30,9 +30,9 @@ MatrixXd times(const Gram& gram, const MatrixXd& coef) {
 
 RowMatrix<double> dense(const Gram& gram) {
   return run([&](Team& team) {
-    RowMatrix<double> out;
+    Block<double> out;
     gram.block(all_of(gram.rows()), all_of(gram.cols()), out, team);
-    return out;
+    return RowMatrix<double>(out);
   });
 }
 
@@ -48,11 +48,14 @@ void bind_kernels(py::module_& module) {
       });
 
   py::classh<StoredGram, Gram>(module, "StoredGram", py::module_local())
-      .def(py::init<RowMatrix<double>>(), "values"_a)
+      .def(py::init([](const PointsView& values) {
+             return std::make_shared<StoredGram>(Block<double>(values));
+           }),
+           "values"_a)
       .def(
           "gaussian",
-          [](const StoredGram& distances, double gamma) {
-            return run([&](Team& team) { return distances.gaussian(gamma, team); });
+          [](std::shared_ptr<const StoredGram> distances, double gamma) -> std::shared_ptr<Gram> {
+            return std::make_shared<StoredGaussian>(std::move(distances), gamma);
           },
           "gamma"_a);
 

@@ -14,11 +14,11 @@ Method method_named(const std::string& name) {
 }
 
 Sweep solve_grid(const Problem& problem, const std::vector<std::pair<double, double>>& penalties,
-                 double tolerance, const std::string& solver, const Sweep* start) {
+                 double tolerance, const std::string& solver, const Sweep* start, bool proof) {
   std::vector<Penalties> grid;
   grid.reserve(penalties.size());
   for (const auto& [C, correction] : penalties) grid.push_back({C, correction});
-  const Settings settings{tolerance, method_named(solver)};
+  const Settings settings{tolerance, method_named(solver), proof};
   const std::vector<Fit> none;
   return run([&](Team& team) {
     return Sweep{problem,
@@ -35,7 +35,8 @@ void bind_solvers(py::module_& module) {
   py::classh<Problem>(module, "Problem", py::module_local())
       .def_readonly("row", &Problem::row)
       .def_readonly("channel", &Problem::channel)
-      .def("solve", solve_grid, "penalties"_a, "tol"_a, "solver"_a, "start"_a = nullptr);
+      .def("solve", solve_grid, "penalties"_a, "tol"_a, "solver"_a, "start"_a = nullptr,
+           "proof"_a = true);
 
   py::classh<Sweep>(module, "Sweep", py::module_local())
       .def("coefficients", [](const Sweep& s, Index term) { return s.stack(term, coefficients); })

@@ -50,7 +50,7 @@ class AnovaGram : public GramOf<AnovaGram> {
   }
 
   template <class T>
-  void fill(const Indices& rows, const Indices& cols, RowMatrix<T>& out, Team& team) const {
+  void fill(const Indices& rows, const Indices& cols, Block<T>& out, Team& team) const {
     const bool symmetric = training_ && rows == cols;
     team.split(length(cols), kWidth, flops(rows, cols), [&](Index begin, Index end) {
       const Panel panel = pack(right_, cols, begin, end);

@@ -16,8 +16,13 @@ class CachedGram : public GramOf<CachedGram> {
  public:
   CachedGram(GramPtr source, Index bytes)
       : source_(std::move(source)),
-        capacity_(bytes / (std::max<Index>(1, source_->rows()) * Index{sizeof(float)})),
-        entries_(source_->cols()) {}
+        capacity_(std::min(source_->cols(),
+                           bytes / (std::max<Index>(1, source_->rows()) * Index{sizeof(float)}))),
+        entries_(source_->cols()) {
+    slots_.resize(capacity_, source_->rows());
+    vacant_ = all_of(capacity_);
+    std::reverse(vacant_.begin(), vacant_.end());
+  }
 
   Index rows() const override { return source_->rows(); }
   Index cols() const override { return source_->cols(); }
@@ -25,16 +30,16 @@ class CachedGram : public GramOf<CachedGram> {
   double single_precision_error() const override { return source_->single_precision_error(); }
   Index stored_columns() const { return length(held_); }
 
-  void fill(const Indices& rows, const Indices& cols, RowMatrix<double>& out, Team& team) const {
+  void fill(const Indices& rows, const Indices& cols, Block<double>& out, Team& team) const {
     source_->block(rows, cols, out, team);
   }
 
-  void fill(const Indices& rows, const Indices& cols, RowMatrix<float>& out, Team& team) const {
+  void fill(const Indices& rows, const Indices& cols, Block<float>& out, Team& team) const {
     const Lookup found = look_up(rows);
-    RowMatrix<float> computed;
-    source_->block(found.missed_points, cols, computed, team);
-    for (Index m = 0; m < computed.rows(); ++m) out.row(found.misses[m]) = computed.row(m);
-    for (const Index r : found.hits) pick(entries_[rows[r]].values.data(), cols, &out(r, 0));
+    source_->block(found.missed_points, cols, computed_, team);
+    for (Index m = 0; m < computed_.rows(); ++m) out.row(found.misses[m]) = computed_.row(m);
+    const Picker picker(cols);
+    for (const Index r : found.hits) picker.copy(column(rows[r]), &out(r, 0));
   }
 
   void accumulate(const Indices& rows, const Indices& cols, const MatrixXd& coef, MatrixXd& out,
@@ -48,8 +53,8 @@ class CachedGram : public GramOf<CachedGram> {
     const Lookup found = look_up(cols);
     source_->apply(rows, found.missed_points, Matrix<float>(coef(found.misses, Eigen::all)), out,
                    team);
-    const auto column = [&](Index h) { return entries_[cols[found.hits[h]]].values.data(); };
-    add_columns(rows, column, Matrix<float>(coef(found.hits, Eigen::all)), out, team);
+    const auto hit = [&](Index h) { return column(cols[found.hits[h]]); };
+    add_columns(rows, hit, Matrix<float>(coef(found.hits, Eigen::all)), out, team);
   }
 
  private:
@@ -61,7 +66,7 @@ class CachedGram : public GramOf<CachedGram> {
   Lookup look_up(const Indices& points) const {
     Lookup found;
     for (Index k = 0; k < length(points); ++k) {
-      const bool hit = entries_[points[k]].values.size() > 0;
+      const bool hit = entries_[points[k]].slot >= 0;
       (hit ? found.hits : found.misses).push_back(k);
       if (!hit) found.missed_points.push_back(points[k]);
     }
@@ -69,16 +74,17 @@ class CachedGram : public GramOf<CachedGram> {
   }
 
   struct Entry {
-    Vector<float> values;
-    Index spent = 0, last_used = 0;
+    Index slot = -1, spent = 0, last_used = 0;
   };
+
+  const float* column(Index point) const { return &slots_(entries_[point].slot, 0); }
 
   void admit(const Indices& cols, Index height, Team& team) const {
     ++clock_;
     Indices wanted;
     for (const Index c : cols) {
       Entry& entry = entries_[c];
-      if (std::exchange(entry.last_used, clock_) == clock_ || entry.values.size() > 0) continue;
+      if (std::exchange(entry.last_used, clock_) == clock_ || entry.slot >= 0) continue;
       entry.spent += height;
       if (2 * entry.spent >= rows()) wanted.push_back(c);
     }
@@ -86,14 +92,16 @@ class CachedGram : public GramOf<CachedGram> {
     wanted.resize(std::min(length(wanted), capacity_ - length(held_)));
 
     constexpr Index kBatch = 512;
-    RowMatrix<float> columns;
     for (Index first = 0; first < length(wanted); first += kBatch) {
       const Indices batch(wanted.begin() + first,
                           wanted.begin() + std::min(length(wanted), first + kBatch));
-      source_->block(batch, all_of(rows()), columns, team);
-      for (Index k = 0; k < length(batch); ++k) entries_[batch[k]].values = columns.row(k);
+      source_->block(batch, all_of(rows()), computed_, team);
+      for (Index k = 0; k < length(batch); ++k) {
+        slots_.row(entries_[batch[k]].slot = vacant_.back()) = computed_.row(k);
+        vacant_.pop_back();
+        held_.push_back(batch[k]);
+      }
     }
-    held_.insert(held_.end(), wanted.begin(), wanted.end());
   }
 
   void evict(Index count) const {
@@ -102,7 +110,7 @@ class CachedGram : public GramOf<CachedGram> {
       return entries_[a].last_used > entries_[b].last_used;
     });
     for (; count > 0 && !held_.empty() && entries_[held_.back()].last_used < clock_; --count) {
-      entries_[held_.back()] = Entry{};
+      vacant_.push_back(std::exchange(entries_[held_.back()], Entry{}).slot);
       held_.pop_back();
     }
   }
@@ -110,7 +118,8 @@ class CachedGram : public GramOf<CachedGram> {
   GramPtr source_;
   Index capacity_;
   mutable std::vector<Entry> entries_;
-  mutable Indices held_;
+  mutable Indices held_, vacant_;  // points, and slots
+  mutable Block<float> slots_, computed_;
   mutable Index clock_ = 0;
 };
 

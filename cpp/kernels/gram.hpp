@@ -4,8 +4,8 @@
 
 #include <memory>
 
+#include "support/memory.hpp"
 #include "support/team.hpp"
-#include "support/types.hpp"
 
 namespace structsvm {
 
@@ -24,13 +24,18 @@ class Gram {
   // The explicit points, if the kernel is linear and does not store its matrix.
   virtual const Features* features() const { return nullptr; }
 
+  // Whether the matrix is held in memory; and then the whole of it, in the argument's precision.
+  virtual bool in_memory() const { return false; }
+  virtual const Block<float>* stored(float /*precision*/) const { return nullptr; }
+  virtual const Block<double>* stored(double /*precision*/) const { return nullptr; }
+
   // A bound on the error of an entry in single precision, relative to the largest diagonal entry.
   virtual double single_precision_error() const { return 1e-6; }
 
   // out = K(rows, cols). Indices may repeat and come in any order.
-  virtual void block(const Indices& rows, const Indices& cols, RowMatrix<float>& out,
+  virtual void block(const Indices& rows, const Indices& cols, Block<float>& out,
                      Team& team) const = 0;
-  virtual void block(const Indices& rows, const Indices& cols, RowMatrix<double>& out,
+  virtual void block(const Indices& rows, const Indices& cols, Block<double>& out,
                      Team& team) const = 0;
 
   // out = K(rows, cols) coef, with one row of `coef` for each of `cols`.
@@ -47,12 +52,10 @@ using GramPtr = std::shared_ptr<const Gram>;
 template <class Kernel>
 class GramOf : public Gram {
  public:
-  void block(const Indices& rows, const Indices& cols, RowMatrix<float>& out,
-             Team& team) const final {
+  void block(const Indices& rows, const Indices& cols, Block<float>& out, Team& team) const final {
     sized_block(rows, cols, out, team);
   }
-  void block(const Indices& rows, const Indices& cols, RowMatrix<double>& out,
-             Team& team) const final {
+  void block(const Indices& rows, const Indices& cols, Block<double>& out, Team& team) const final {
     sized_block(rows, cols, out, team);
   }
   void apply(const Indices& rows, const Indices& cols, const Matrix<float>& coef,
@@ -69,7 +72,7 @@ class GramOf : public Gram {
   GramOf() = default;
 
   template <class T>
-  void sized_block(const Indices& rows, const Indices& cols, RowMatrix<T>& out, Team& team) const {
+  void sized_block(const Indices& rows, const Indices& cols, Block<T>& out, Team& team) const {
     out.resize(length(rows), length(cols));
     if (out.size() > 0) static_cast<const Kernel&>(*this).fill(rows, cols, out, team);
   }
@@ -86,21 +89,21 @@ class GramOf : public Gram {
 // A matrix in double precision, with a copy in single precision that is made on first use.
 class TwoPrecisions {
  public:
-  explicit TwoPrecisions(RowMatrix<double> values) : exact_(std::move(values)) {}
+  explicit TwoPrecisions(Block<double> values) : exact_(std::move(values)) {}
 
   template <class T>
-  const RowMatrix<T>& as() const {
+  const Block<T>& as() const {
     if constexpr (std::is_same_v<T, double>) {
       return exact_;
     } else {
-      std::call_once(rounded_once_, [&] { rounded_ = exact_.cast<float>(); });
+      std::call_once(rounded_once_, [&] { Block<float>(exact_.cast<float>()).swap(rounded_); });
       return rounded_;
     }
   }
 
  private:
-  RowMatrix<double> exact_;
-  mutable RowMatrix<float> rounded_;
+  Block<double> exact_;
+  mutable Block<float> rounded_;
   mutable std::once_flag rounded_once_;
 };
 

@@ -48,9 +48,9 @@ class GroupedGram : public GramOf<GroupedGram> {
   }
 
   template <class T>
-  void fill(const Indices& rows, const Indices& cols, RowMatrix<T>& out, Team& team) const {
+  void fill(const Indices& rows, const Indices& cols, Block<T>& out, Team& team) const {
     out.setZero();
-    RowMatrix<T> block;
+    Block<T> block;
     for_each_group(rows, cols, [&](const Gram& gram, const Part& left, const Part& right) {
       gram.block(left.points, right.points, block, team);
       block.array() += static_cast<T>(constant_);

@@ -44,11 +44,11 @@ class LinearGram : public GramOf<LinearGram<Points>>, public Features {
   }
 
   template <class T>
-  void fill(const Indices& rows, const Indices& cols, RowMatrix<T>& out, Team& team) const {
+  void fill(const Indices& rows, const Indices& cols, Block<T>& out, Team& team) const {
     if constexpr (kSparse) {
       fill_sparse(rows, cols, out, team);
     } else {
-      const RowMatrix<T> left = with_offsets<T>(rows), right = with_offsets<T>(cols);
+      const Block<T> left = with_offsets<T>(rows), right = with_offsets<T>(cols);
       Tiles(left, right, all_of(length(cols)), DistanceLink{})
           .fill(all_of(length(rows)), out, team);
     }
@@ -64,8 +64,8 @@ class LinearGram : public GramOf<LinearGram<Points>>, public Features {
   static constexpr bool kSparse = std::is_same_v<Points, SparsePoints>;
 
   template <class T>
-  RowMatrix<T> with_offsets(const Indices& rows) const {
-    RowMatrix<T> picked(length(rows), dimension() + 1);
+  Block<T> with_offsets(const Indices& rows) const {
+    Block<T> picked(length(rows), dimension() + 1);
     for (Index r = 0; r < length(rows); ++r) {
       picked(r, 0) = 0;
       picked.row(r).tail(dimension()) = points_.row(rows[r]).template cast<T>();
@@ -75,7 +75,7 @@ class LinearGram : public GramOf<LinearGram<Points>>, public Features {
 
   // An index from each feature to the columns that have it visits only the products that count.
   template <class T>
-  void fill_sparse(const Indices& rows, const Indices& cols, RowMatrix<T>& out, Team& team) const {
+  void fill_sparse(const Indices& rows, const Indices& cols, Block<T>& out, Team& team) const {
     std::vector<Eigen::Triplet<double>> entries;
     for (Index c = 0; c < length(cols); ++c) {
       for (SparsePoints::InnerIterator x(points_, cols[c]); x; ++x) {

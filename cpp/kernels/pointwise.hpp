@@ -85,7 +85,7 @@ class PointwiseGram : public GramOf<PointwiseGram<Link>> {
   }
 
   template <class T>
-  void fill(const Indices& rows, const Indices& cols, RowMatrix<T>& out, Team& team) const {
+  void fill(const Indices& rows, const Indices& cols, Block<T>& out, Team& team) const {
     Tiles(left_->as<T>(), right_->as<T>(), cols, link_).fill(rows, out, team);
   }
 
@@ -117,7 +117,7 @@ class PointwiseGram : public GramOf<PointwiseGram<Link>> {
  private:
   std::shared_ptr<const TwoPrecisions> prepare(const PointsView& x,
                                                const Eigen::RowVectorXd& centre) const {
-    RowMatrix<double> points(x.rows(), x.cols() + 1);
+    Block<double> points(x.rows(), x.cols() + 1);
     const double scale = link_.scale();
     for (Index i = 0; i < x.rows(); ++i) {
       auto coordinates = points.row(i).tail(x.cols());
@@ -128,7 +128,7 @@ class PointwiseGram : public GramOf<PointwiseGram<Link>> {
   }
 
   VectorXd squared_norms() const {
-    const RowMatrix<double>& points = right_->as<double>();
+    const Block<double>& points = right_->as<double>();
     return points.rightCols(points.cols() - 1).rowwise().squaredNorm();
   }
 

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "support/memory.hpp"
 #include "support/simd.hpp"
 #include "support/team.hpp"
 
@@ -15,7 +16,7 @@ namespace structsvm {
 template <class T, class Link>
 class Tiles {
  public:
-  Tiles(const RowMatrix<T>& left, const RowMatrix<T>& right, const Indices& cols, Link link)
+  Tiles(const Block<T>& left, const Block<T>& right, const Indices& cols, Link link)
       : left_(left),
         link_(link),
         depth_(left.cols()),
@@ -30,7 +31,7 @@ class Tiles {
     }
   }
 
-  void fill(const Indices& rows, RowMatrix<T>& out, Team& team) const {
+  void fill(const Indices& rows, Block<T>& out, Team& team) const {
     for_each_strip(rows, 1, team, [&](const Strip& strip) {
       for (Index panel = strip.begin; panel < strip.end; ++panel) {
         Tile tile;
@@ -182,7 +183,7 @@ class Tiles {
     }
   }
 
-  const RowMatrix<T>& left_;
+  const Block<T>& left_;
   Link link_;
   Index depth_, cols_, panels_;
   Matrix<T> packed_;

@@ -82,7 +82,7 @@ class ActiveSetSolver {
     for (const Index j : all_) {
       const double pressure = a[j] == dual_.lower[j] ? -slopes_[j] : slopes_[j];
       worst_free = std::max(worst_free, std::abs(slopes_[j]) * is_free_[j]);
-      violators_[count].second = j;
+      violators_[count].index = j;
       count += Index{is_free_[j] == 0} & Index{pressure > tolerance};
     }
     violators_.resize(count);
@@ -94,10 +94,11 @@ class ActiveSetSolver {
         std::min(length(violators_), 24 * (1 + std::min<Index>(3, free_.size() / 400)));
     if (count == 0) return;
     for (auto& [rank, j] : violators_) rank = -slopes_[j] * slopes_[j] / free_.diagonal()[j];
-    std::nth_element(violators_.begin(), violators_.begin() + count, violators_.end());
-    std::sort(violators_.begin(), violators_.begin() + count);
+    keep_least(violators_, count);
+    std::sort(violators_.begin(), violators_.end(),
+              [](Ranked x, Ranked y) { return x.key < y.key; });
     Indices candidates(count);
-    for (Index k = 0; k < count; ++k) candidates[k] = violators_[k].second;
+    for (Index k = 0; k < count; ++k) candidates[k] = violators_[k].index;
     free_.append(candidates, gather(slopes_, candidates), true);
     for (const Index j : free_.variables()) is_free_[j] = 1;
   }
@@ -155,7 +156,7 @@ class ActiveSetSolver {
   Indices all_;
   std::vector<char> is_free_;
   VectorXd slopes_, residual_;
-  std::vector<std::pair<double, Index>> violators_;
+  std::vector<Ranked> violators_;
   double slack_ = 0, error_ = 0, travelled_ = 0;
   Index steps_ = 0;
 };

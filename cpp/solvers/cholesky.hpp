@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "support/memory.hpp"
 #include "support/simd.hpp"
 
 namespace structsvm {
@@ -20,8 +21,8 @@ class Cholesky {
   // Rows on their way into the factor. Row k of `values` holds their entries in column k.
   struct Panel {
     Index count = 0;
-    RowMatrix<double> values;  // kPanelRows wide
-    RowMatrix<double> sides;   // likewise, with a row for each side column
+    Block<double> values;     // kPanelRows wide
+    RowMatrix<double> sides;  // likewise, with a row for each side column
   };
 
   explicit Cholesky(Index sides) : sides_(0, sides) {}
@@ -35,7 +36,7 @@ class Cholesky {
     if (count + kPanelRows <= factor_.rows()) return;
     // An odd number of cache lines keeps the columns from sharing cache sets.
     const Index room = ceil_div(count + count / 8 + 2 * kPanelRows, 16) * 16 + 8;
-    MatrixXd grown(room, room);
+    Reusable<MatrixXd> grown(room, room);
     grown.topLeftCorner(size_, size_).triangularView<Eigen::Lower>() = lower();
     factor_.swap(grown);
     sides_.conservativeResize(room, Eigen::NoChange);
@@ -58,7 +59,7 @@ class Cholesky {
   // columns. `wanted(k, pivot)` is asked about each, when the panel's sides are up to date for it.
   template <class Wanted>
   Indices append(Panel& panel, const Wanted& wanted) {
-    RowMatrix<double>& values = panel.values;
+    Block<double>& values = panel.values;
     for (Index k = 0; k < panel.count; k += kHeight) {
       subtract(panel, size_, &values(0, k), 1, kPanelRows, std::min(kHeight, panel.count - k),
                &values(size_ + k, 0));
@@ -97,7 +98,11 @@ class Cholesky {
     for (Index c = 0; c < k; ++c) {
       std::memmove(&factor_(k, c), &factor_(k + 1, c), (size_ - k - 1) * sizeof(double));
     }
-    VectorXd spike = factor_.col(k).head(size_), side_spike = sides_.row(k);
+    // The spare last column and row hold what the rotations carry along.
+    auto spike = factor_.col(factor_.cols() - 1);
+    auto side_spike = sides_.row(sides_.rows() - 1);
+    spike.segment(k, size_ - k) = factor_.col(k).segment(k, size_ - k);
+    side_spike = sides_.row(k);
     for (Index c = k + 1; c < size_; ++c) {
       const double diagonal = factor_(c, c),
                    pivot = std::sqrt(diagonal * diagonal + spike[c] * spike[c]);
@@ -123,7 +128,8 @@ class Cholesky {
   using Pack = simd::Pack<double>;
   using Row = Eigen::Matrix<double, 1, kPanelRows>;
 
-  static Eigen::Map<Row> fixed(RowMatrix<double>& rows, Index k) {
+  template <class Rows>
+  static Eigen::Map<Row> fixed(Rows& rows, Index k) {
     return Eigen::Map<Row>(&rows(k, 0));
   }
 
@@ -183,7 +189,8 @@ class Cholesky {
   }
 
   Index size_ = 0;
-  MatrixXd factor_, sides_;
+  Reusable<MatrixXd> factor_;
+  MatrixXd sides_;
 };
 
 }  // namespace structsvm

@@ -1,4 +1,4 @@
-// A problem as the solvers see it: blocks of H, products with H, and the columns of A.
+// A problem as the solvers see it: products with H, and the columns of A.
 #pragma once
 
 #include <algorithm>
@@ -18,12 +18,18 @@ class Dual : public Problem, public Equalities {
             "the response, the weights or the penalty are too large to compute with");
     every_row_ = distinct_rows(all_of(size()));
     measure_scales();
+    single_precision_error_ = measure_single_precision_error();
   }
 
   Team& team() const { return team_; }
   Index channels() const { return terms.front().loadings.rows(); }
+  bool in_memory() const {
+    return std::all_of(terms.begin(), terms.end(),
+                       [](const Term& t) { return t.gram->in_memory(); });
+  }
   bool bounded() const { return bounded_; }
   const VectorXd& diagonal() const { return diagonal_; }
+  const MatrixXd& couplings(Index term) const { return couplings_[term]; }
   double largest_diagonal() const { return largest_diagonal_; }
   double typical_margin() const { return typical_margin_; }
   double typical_bound() const { return typical_bound_; }
@@ -31,14 +37,8 @@ class Dual : public Problem, public Equalities {
   // For each equality, a weight s that makes s (A a)^2 as stiff as the rest of the objective.
   const VectorXd& stiffness() const { return stiffness_; }
 
-  double single_precision_error() const {
-    if (largest_diagonal_ > 1e12 || typical_bound_ > 1e12) return kInfinity;
-    if (stiffness_.minCoeff() < 1e-12 || stiffness_.maxCoeff() > 1e12) return kInfinity;
-    if (typical_margin_ < 1e-8 || typical_margin_ > 1e12) return kInfinity;
-    double error = 0;
-    for (const Term& term : terms) error = std::max(error, term.gram->single_precision_error());
-    return error;
-  }
+  double single_precision_error() const { return single_precision_error_; }
+  bool suits_single_precision() const { return single_precision_error_ < 1e-3; }
 
   Iterate origin() const { return {VectorXd::Zero(size()), linear, VectorXd::Zero(equalities())}; }
 
@@ -72,41 +72,19 @@ class Dual : public Problem, public Equalities {
     return rows;
   }
 
-  // out = H(left, right)
-  template <class T>
-  void block(const Indices& left, const Indices& right, RowMatrix<T>& out) const {
-    const Indices left_rows = rows_of(left), right_rows = rows_of(right);
-    RowMatrix<T> other;
-    for (const Term& term : terms) {
-      const bool first = &term == &terms.front();
-      term.gram->block(left_rows, right_rows, first ? out : other, team_);
-      const MatrixXd& pairs = couplings_[&term - terms.data()];
-      RowMatrix<T> coupling(channels(), length(right));
-      for (Index c = 0; c < length(right); ++c) {
-        coupling.col(c) = pairs.col(channel[right[c]]).cast<T>();
-      }
-      for (Index r = 0; r < length(left); ++r) {
-        const auto factors = coupling.row(channel[left[r]]).array();
-        if (first) {
-          out.row(r).array() *= factors;
-        } else {
-          out.row(r).array() += other.row(r).array() * factors;
-        }
-      }
-    }
-  }
-
   // sums(targets) += H(targets, moved) steps, with the kernel in the precision of T.
   template <class T>
   void add_product(const Indices& targets, const Indices& moved, const VectorXd& steps,
                    VectorXd& sums) const {
+    if (targets.empty()) return;
     const bool everywhere = is_all(targets);
     const Rows listed = everywhere ? Rows{} : distinct_rows(targets);
     const Rows& to = everywhere ? every_row_ : listed;
+    const Changes changes = nonzero(moved, steps);
     Matrix<T> coef, values;
     Indices from;
     for (const Term& term : terms) {
-      gather_coefficients(term, moved, steps, from, coef);
+      gather_coefficients(term, changes, from, coef);
       if (from.empty()) continue;
       term.gram->apply(to.rows, from, coef, values, team_);
       for (Index o = 0; o < term.outputs(); ++o) {
@@ -120,10 +98,11 @@ class Dual : public Problem, public Equalities {
     }
   }
 
-  // gradient(targets) = (H a + p)(targets), from nothing and in double precision.
+  // gradient(targets) = (H a + p)(targets), from nothing.
+  template <class T = double>
   void refresh(const Indices& targets, Iterate& point) const {
     for (const Index j : targets) point.gradient[j] = linear[j];
-    add_product<double>(targets, all_of(size()), point.a, point.gradient);
+    add_product<T>(targets, all_of(size()), point.a, point.gradient);
   }
 
  private:
@@ -149,35 +128,40 @@ class Dual : public Problem, public Equalities {
     return found;
   }
 
-  // The term's unweighted coefficients for the given steps, at the rows where they are not all
-  // zero. Which those are is unpredictable, so the loops do not branch on it.
-  template <class T>
-  void gather_coefficients(const Term& term, const Indices& moved, const VectorXd& steps,
-                           Indices& rows, Matrix<T>& coef) const {
-    const bool everything = is_all(moved);
-    const Rows listed = everything ? Rows{} : distinct_rows(moved);
-    const Rows& from = everything ? every_row_ : listed;
-    MatrixXd sums = MatrixXd::Zero(length(from.rows), term.outputs());
-    for (Index o = 0; o < term.outputs(); ++o) {
-      const double* loading = term.loadings.col(o).data();
-      double* sum = sums.col(o).data();
-      for (Index k = 0; k < length(moved); ++k)
-        sum[from.places[k]] += steps[k] * loading[channel[moved[k]]];
-    }
-    VectorXd sizes = sums.col(0).cwiseAbs();
-    for (Index o = 1; o < term.outputs(); ++o) sizes += sums.col(o).cwiseAbs();
-    rows.resize(from.rows.size());
+  using Changes = std::vector<std::pair<Index, double>>;
+
+  // Which steps are zero is unpredictable, so the loop does not branch on it.
+  static Changes nonzero(const Indices& moved, const VectorXd& steps) {
+    Changes changes(moved.size());
     Index count = 0;
-    for (Index place = 0; place < sizes.size(); ++place) {
-      rows[count] = place;
-      count += Index{sizes[place] != 0};
+    for (Index k = 0; k < length(moved); ++k) {
+      changes[count] = {moved[k], steps[k]};
+      count += Index{steps[k] != 0};
+    }
+    changes.resize(count);
+    return changes;
+  }
+
+  // The term's unweighted coefficients for the changes, at the rows where they act on it.
+  template <class T>
+  void gather_coefficients(const Term& term, const Changes& changes, Indices& rows,
+                           Matrix<T>& coef) const {
+    const Index outputs = term.outputs();
+    RowMatrix<double> sums = RowMatrix<double>::Zero(length(changes) + 1, outputs);
+    rows.resize(changes.size());
+    Index count = 0;
+    for (auto change = changes.begin(); change != changes.end(); ++change) {
+      const auto [j, step] = *change;
+      double size = 0;
+      for (Index o = 0; o < outputs; ++o) {
+        size += std::abs(sums(count, o) += step * term.loadings(channel[j], o));
+      }
+      rows[count] = row[j];
+      const bool last = change + 1 == changes.end() || row[change[1].first] != row[j];
+      count += Index{last} & Index{size != 0};
     }
     rows.resize(count);
-    coef.resize(count, term.outputs());
-    for (Index o = 0; o < term.outputs(); ++o) {
-      for (Index k = 0; k < count; ++k) coef(k, o) = static_cast<T>(sums(rows[k], o));
-    }
-    for (Index& place : rows) place = from.rows[place];
+    coef = sums.topRows(count).cast<T>();
   }
 
   void measure_scales() {
@@ -208,12 +192,22 @@ class Dual : public Problem, public Equalities {
             "the kernel's values are too large to compute with: scale the inputs");
   }
 
+  double measure_single_precision_error() const {
+    if (largest_diagonal_ > 1e12 || typical_bound_ > 1e12) return kInfinity;
+    if (stiffness_.minCoeff() < 1e-12 || stiffness_.maxCoeff() > 1e12) return kInfinity;
+    if (typical_margin_ < 1e-8 || typical_margin_ > 1e12) return kInfinity;
+    double error = 0;
+    for (const Term& term : terms) error = std::max(error, term.gram->single_precision_error());
+    return error;
+  }
+
   Team& team_;
   Rows every_row_;
   std::vector<MatrixXd> couplings_;  // of each term, between channels
   bool bounded_ = true;
   VectorXd diagonal_, stiffness_;
   double largest_diagonal_ = 0, typical_margin_ = 0, typical_bound_ = 0;
+  double single_precision_error_ = 0;
 };
 
 }  // namespace structsvm

@@ -137,7 +137,7 @@ class Elbow {
     Iterate point{clamped(), VectorXd(u_.size()), multipliers_ * (t / t_)};
     dual.refresh(all_, point);
     Solution solution{std::move(point), {}};
-    detail::finish_exactly(dual, 1e-8, solution);
+    finish_exactly(dual, 1e-8, solution);
     u_ = solution.point.a;
     set_parameters(t, solution.point.multipliers);
     refresh();

@@ -15,7 +15,7 @@
 #include <cmath>
 
 #include "solvers/cholesky.hpp"
-#include "solvers/dual.hpp"
+#include "solvers/hessian_rows.hpp"
 
 namespace structsvm {
 
@@ -121,22 +121,24 @@ class FreeSet {
   Index batch_size() const { return size() < 400 ? kPanelRows : 8 * kPanelRows; }
 
   // The entries of M, A' and g that belong to `count` variables of `all`, from place `first` on.
-  Cholesky::Panel load(const Indices& all, Index first, Index count, const double* slopes) const {
+  Cholesky::Panel load(const Indices& all, Index first, Index count, const double* slopes) {
     Indices own(all.begin() + first, all.begin() + first + count);
     own.resize(kPanelRows, own.front());
     Cholesky::Panel panel{count, {}, RowMatrix<double>::Zero(dual_.equalities() + 1, kPanelRows)};
-    dual_.block(Indices(all.begin(), all.begin() + first + count), own, panel.values);
+    rows_.assign(dual_, Indices(all.begin(), all.begin() + first + count), own, false,
+                 panel.values);
     for (Index k = 0; k < count; ++k) {
       dual_.for_each_equality(own[k], [&](Index e, double value) { panel.sides(e, k) = value; });
       panel.sides(dual_.equalities(), k) = slopes[k];
-      panel.values(first + k, k) += ridge_ * diagonal_[own[k]];
     }
     for (Index c = 0; c < first + count; ++c) {
+      rows_.complete(c, panel.values);
       dual_.for_each_equality(all[c], [&](Index e, double value) {
         panel.values.row(c).head<kPanelRows>() +=
             weights_[e] * value * panel.sides.row(e).head<kPanelRows>();
       });
     }
+    for (Index k = 0; k < count; ++k) panel.values(first + k, k) += ridge_ * diagonal_[own[k]];
     return panel;
   }
 
@@ -181,6 +183,7 @@ class FreeSet {
   Indices variables_;
   Cholesky factor_;  // whose sides are W and then z
   MatrixXd schur_;
+  HessianRows<double> rows_;
 };
 
 }  // namespace structsvm

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "solvers/dual.hpp"
+#include "support/select.hpp"
 
 namespace structsvm {
 
@@ -34,7 +35,7 @@ class InterceptLine {
     const double rounding = 1e-12 * total_;
     auto [low, surplus] = first_reaching(-derivative_ - rounding);
     double high = low;
-    if (surplus < 2 * rounding) high = first_reaching(-derivative_ + rounding).first;
+    if (surplus < 2 * rounding) high = first_reaching(-derivative_ + rounding).key;
     if (total_ == 0) high = kInfinity;
     if (floor_ > ceiling_) return 0;
     low = std::clamp(low, floor_, ceiling_);
@@ -45,28 +46,13 @@ class InterceptLine {
 
  private:
   struct Kink {
-    double at, jump;
+    double key, jump;
   };
 
   // The first kink at which the jumps so far add up to `level`, and by how much they pass it.
-  std::pair<double, double> first_reaching(double level) {
+  Quantile first_reaching(double level) {
     if (level <= 0) return {-kInfinity, -level};
-    std::pair<double, double> found{kInfinity, kInfinity};
-    auto begin = kinks_.begin(), end = kinks_.end();
-    while (begin != end) {
-      const auto middle = begin + (end - begin) / 2;
-      std::nth_element(begin, middle, end, [](Kink a, Kink b) { return a.at < b.at; });
-      double sum = 0;
-      for (auto kink = begin; kink <= middle; ++kink) sum += kink->jump;
-      if (sum >= level) {
-        found = {middle->at, sum - level};
-        end = middle;
-      } else {
-        level -= sum;
-        begin = middle + 1;
-      }
-    }
-    return found;
+    return select(kinks_, level, [](Kink kink) { return kink.jump; });
   }
 
   std::vector<Kink> kinks_;

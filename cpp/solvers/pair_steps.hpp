@@ -12,40 +12,37 @@
 #include <cmath>
 
 #include "solvers/feasibility.hpp"
-#include "support/simd.hpp"
+#include "solvers/hessian_block.hpp"
 
 namespace structsvm {
 
 template <class T>
 class PairSteps {
  public:
-  // `scale` is one over the root of the diagonal of M.
-  PairSteps(const Dual& dual, const VectorXd& weights, const VectorXd& scale)
-      : dual_(dual), weights_(weights), scale_(scale), place_of_(dual.equalities(), -1) {}
+  // It works on the block's variables. `residual` is A a.
+  PairSteps(const Dual& dual, HessianBlock<T>& block, Iterate& point, VectorXd& residual)
+      : dual_(dual), block_(block), point_(point), residual_(residual) {}
 
   // Runs until the worst violation has fallen by the factor `reduction`, and returns the number of
-  // steps. It goes from one feasible point to another, and updates the multipliers and what is left
-  // of the residual A a, but not the gradient.
-  Index run(const Indices& variables, double reduction, Index limit, Iterate& point,
-            VectorXd& residual) {
-    load(variables, point);
+  // steps. It goes from one feasible point to another. Of the gradient, it updates only the entries
+  // of its own variables.
+  Index run(double reduction, Index limit) {
+    load();
     Index steps = 0;
     auto [first, worst] = move(0, 0, 0, 0);
     const double tolerance = reduction * worst;
     while (steps < limit) {
       const Index before = steps;
       for (; worst > tolerance && steps - before < kStepsPerRound; ++steps) {
-        std::tie(first, worst) = step(first, point, residual);
+        std::tie(first, worst) = step(first);
       }
-      const double pull = update_multipliers(point, residual);
+      const double pull = update_multipliers();
       std::tie(first, worst) = move(0, 0, 0, 0);
       if (worst <= tolerance && pull <= tolerance) break;
       steps += 4;  // about what the update cost
       dual_.team().poll();
     }
-    for (const Index e : equalities_) place_of_[e] = -1;
-    const auto cost = [&](Index k) { return std::abs(slopes_[k]) / scales_[k]; };
-    restore_feasibility(dual_, variables, cost, point.a, residual);
+    finish();
     return steps;
   }
 
@@ -53,157 +50,155 @@ class PairSteps {
   using Pack = simd::Pack<T>;
   static constexpr Index kLanes = simd::kLanes<T>;
   static constexpr Index kStepsPerRound = 64;
-  static constexpr double kRelaxation = 1.5;
   static constexpr T kLeastCurvature = 8 * std::numeric_limits<T>::epsilon();
 
-  void load(const Indices& variables, const Iterate& point) {
-    size_ = length(variables);
-    variables_ = variables;
-    variables_.resize(ceil_div(size_, kLanes) * kLanes, variables.front());
-    const Index padded = length(variables_);
-    dual_.block(variables, variables_, hessian_);
-    ready_.assign(size_, 0);
+  // A variable within its bounds. It is `scale` times the scaled variable, and `unit` is 1 /
+  // `scale`.
+  struct Box {
+    double value, lower, upper, scale, unit;
 
-    for (Vector<T>* values : {&slopes_, &rises_, &falls_, &scales_}) values->setZero(padded);
-    equalities_.clear();
-    for (Index k = 0; k < size_; ++k) {
-      const Index j = variables[k];
-      scales_[k] = static_cast<T>(scale_[j]);
-      slopes_[k] = static_cast<T>(scale_[j] * dual_.slope(j, point));
-      mark_directions(k, point.a[j]);
-      dual_.for_each_equality(j, [&](Index e, double) {
-        if (place_of_[e] >= 0) return;
-        place_of_[e] = length(equalities_);
-        equalities_.push_back(e);
-      });
+    double clip(double step) const {
+      return std::min(std::max(step, (lower - value) * unit), (upper - value) * unit);
     }
-    constraints_.setZero(padded, length(equalities_));
-    for (Index k = 0; k < size_; ++k) {
-      dual_.for_each_equality(variables[k], [&](Index e, double value) {
-        constraints_(k, place_of_[e]) = static_cast<T>(value) * scales_[k];
-      });
+  };
+
+  void load() {
+    boxes_.resize(block_.size());
+    for (Vector<T>* values : {&slopes_, &rises_, &falls_}) values->setZero(block_.padded_size());
+    for (Index k = 0; k < block_.size(); ++k) {
+      const Index j = block_.variables()[k];
+      const double scale = block_.scale()[j];
+      boxes_[k] = {point_.a[j], dual_.lower[j], dual_.upper[j], scale, 1 / scale};
+      slopes_[k] = static_cast<T>(scale * dual_.slope(j, point_));
+      mark_directions(k);
     }
   }
 
-  void mark_directions(Index k, double value) {
-    rises_[k] = value < dual_.upper[variables_[k]] ? T{-1} : T{0};
-    falls_[k] = value > dual_.lower[variables_[k]] ? T{1} : T{0};
-  }
-
-  // Column k of the scaled M. Many are never asked for.
-  const T* column(Index k) {
-    auto values = hessian_.row(k).transpose();
-    if (std::exchange(ready_[k], 1) == 0) {
-      values.array() *= scales_[k] * scales_.array();
-      dual_.for_each_equality(variables_[k], [&](Index e, double value) {
-        values += static_cast<T>(weights_[e] * value) * scales_[k] * constraints_.col(place_of_[e]);
-      });
-      values[k] = 1;
+  // Hands back the values, made feasible, and the gradient that the slopes imply.
+  void finish() {
+    const Indices& variables = block_.variables();
+    for (Index k = 0; k < block_.size(); ++k) point_.a[variables[k]] = boxes_[k].value;
+    const auto cost = [&](Index k) { return std::abs(slopes_[k]) * boxes_[k].unit; };
+    VectorXd repaired = residual_;
+    restore_feasibility(dual_, variables, cost, point_.a, repaired);
+    for (Index k = 0; k < block_.size(); ++k) {
+      const double change = point_.a[variables[k]] - boxes_[k].value;
+      if (change == 0) continue;
+      record(k, change);
+      move(k, static_cast<T>(change * boxes_[k].unit), k, 0);
     }
-    return values.data();
+    const VectorXd pulls = dual_.pulls(point_.multipliers);
+    for (Index k = 0; k < block_.size(); ++k) {
+      point_.gradient[variables[k]] = slopes_[k] * boxes_[k].unit - pulls[dual_.kind(variables[k])];
+    }
   }
 
-  Pack violations(Index k, Pack slopes) const {
-    return simd::max(slopes * simd::load(&rises_[k]), slopes * simd::load(&falls_[k]));
+  void mark_directions(Index k) {
+    const Box& box = boxes_[k];
+    rises_[k] = -static_cast<T>(box.value < box.upper);
+    falls_[k] = static_cast<T>(box.value > box.lower);
   }
 
-  std::pair<Index, T> step(Index i, Iterate& point, VectorXd& residual) {
+  static Pack violations(Pack slopes, const T* rises, const T* falls) {
+    return simd::max(slopes * simd::load(rises), slopes * simd::load(falls));
+  }
+
+  std::pair<Index, T> step(Index i) {
     const Index j = partner(i);
-    const double correlation = column(i)[j];
+    const double correlation = block_.column(i)[j];
     const double slope_i = slopes_[i], slope_j = slopes_[j];
+    const Box &box_i = boxes_[i], &box_j = boxes_[j];
     // Clipping j, then i, then j solves a quadratic on a rectangle.
     double step_j = 0;
     if (j != i) {
       const double curvature = std::max<double>(1 - correlation * correlation, kLeastCurvature);
-      step_j = clip(j, (correlation * slope_i - slope_j) / curvature, point);
+      step_j = box_j.clip((correlation * slope_i - slope_j) / curvature);
     }
     const double free_i = -slope_i - correlation * step_j;
-    double step_i = clip(i, free_i, point);
-    if (j != i && step_i != free_i) step_j = clip(j, -slope_j - correlation * step_i, point);
+    double step_i = box_i.clip(free_i);
+    if (j != i && step_i != free_i) step_j = box_j.clip(-slope_j - correlation * step_i);
     // Overshooting a step that meets no bound hastens ill-conditioned problems, as it does in SOR.
-    const double long_i = kRelaxation * step_i, long_j = kRelaxation * step_j;
-    if (clip(i, long_i, point) == long_i && clip(j, long_j, point) == long_j) {
+    // It slows the others, whose pairs are hardly correlated.
+    const double stretch = std::clamp(0.85 + std::abs(correlation), 1.0, 1.7);
+    const double long_i = stretch * step_i, long_j = stretch * step_j;
+    if (box_i.clip(long_i) == long_i && box_j.clip(long_j) == long_j) {
       step_i = long_i;
       step_j = long_j;
     }
-    commit(i, step_i, point, residual);
-    if (j != i) commit(j, step_j, point, residual);
+    commit(i, step_i);
+    if (j != i) commit(j, step_j);
     return move(i, static_cast<T>(step_i), j, static_cast<T>(step_j));
   }
 
   Index partner(Index i) {
-    const T* correlations = column(i);
-    const T slope = slopes_[i];
+    const T *correlations = block_.column(i), *slopes = slopes_.data();
+    const T *rises = rises_.data(), *falls = falls_.data(), slope = slopes[i];
     const Pack least = simd::broadcast(kLeastCurvature);
     simd::ArgMax<T> best;
     for (Index k = 0; k < slopes_.size(); k += kLanes) {
       const Pack correlation = simd::load(correlations + k);
-      const Pack pull =
-          simd::max(violations(k, simd::load(&slopes_[k]) - correlation * slope), Pack{});
+      const Pack eliminated = simd::load(slopes + k) - correlation * slope;
+      const Pack pull = simd::max(violations(eliminated, rises + k, falls + k), Pack{});
       best.push(pull * pull / simd::max(T{1} - correlation * correlation, least));
     }
     const auto [j, gain] = best.result();
     return gain > 0 ? j : i;
   }
 
-  double clip(Index k, double step, const Iterate& point) const {
-    const Index j = variables_[k];
-    const double unit = 1 / scale_[j];
-    return std::clamp(step, (dual_.lower[j] - point.a[j]) * unit,
-                      (dual_.upper[j] - point.a[j]) * unit);
-  }
-
-  void commit(Index k, double step, Iterate& point, VectorXd& residual) {
-    const Index j = variables_[k];
-    const double before = point.a[j], change = step * scale_[j];
+  void commit(Index k, double step) {
+    Box& box = boxes_[k];
+    const double before = box.value, change = step * box.scale;
     const double rounding = 1e-14 * std::abs(change);
     double value = before + change;
-    if (value <= dual_.lower[j] + rounding) value = dual_.lower[j];
-    if (value >= dual_.upper[j] - rounding) value = dual_.upper[j];
-    point.a[j] = value;
-    mark_directions(k, value);
-    dual_.for_each_equality(j, [&](Index e, double entry) {
-      residual[e] += entry * (value - before);
-      point.multipliers[e] += weights_[e] * entry * (value - before);
+    if (value <= box.lower + rounding) value = box.lower;
+    if (value >= box.upper - rounding) value = box.upper;
+    box.value = value;
+    mark_directions(k);
+    record(k, value - before);
+  }
+
+  void record(Index k, double change) const {
+    dual_.for_each_equality(block_.variables()[k], [&](Index e, double entry) {
+      residual_[e] += entry * change;
+      point_.multipliers[e] += block_.weights()[e] * entry * change;
     });
   }
 
   // Updates the slopes for a step in two coordinates, and finds the worst violator.
   std::pair<Index, T> move(Index i, T step_i, Index j, T step_j) {
-    const T *column_i = column(i), *column_j = column(j);
+    const T *column_i = block_.column(i), *column_j = block_.column(j);
+    const T *rises = rises_.data(), *falls = falls_.data();
+    T* slopes = slopes_.data();
     simd::ArgMax<T> worst;
-    for (Index k = 0; k < slopes_.size(); k += kLanes) {
-      const Pack slopes = simd::load(&slopes_[k]) + step_i * simd::load(column_i + k) +
-                          step_j * simd::load(column_j + k);
-      simd::store(&slopes_[k], slopes);
-      worst.push(violations(k, slopes));
+    for (Index k = 0, size = slopes_.size(); k < size; k += kLanes) {
+      const Pack moved = simd::load(slopes + k) + step_i * simd::load(column_i + k) +
+                         step_j * simd::load(column_j + k);
+      simd::store(slopes + k, moved);
+      worst.push(violations(moved, rises + k, falls + k));
     }
     return worst.result();
   }
 
   // Returns about how much it would disturb the slopes to remove the residual, in their units.
-  double update_multipliers(Iterate& point, const VectorXd& residual) {
+  double update_multipliers() {
     double largest = 0;
-    for (Index k = 0; k < length(equalities_); ++k) {
-      const Index e = equalities_[k];
-      const double change = weights_[e] * residual[e];
-      point.multipliers[e] += change;
-      slopes_ += static_cast<T>(change) * constraints_.col(k);
-      largest = std::max(largest, std::abs(residual[e]) * std::sqrt(dual_.stiffness()[e]));
+    for (Index k = 0; k < length(block_.equalities()); ++k) {
+      const Index e = block_.equalities()[k];
+      const double change = block_.weights()[e] * residual_[e];
+      point_.multipliers[e] += change;
+      slopes_ += static_cast<T>(change) * block_.constraint(k);
+      largest = std::max(largest, std::abs(residual_[e]) * std::sqrt(dual_.stiffness()[e]));
     }
     return largest;
   }
 
   const Dual& dual_;
-  const VectorXd &weights_, &scale_;
-  Indices place_of_;  // of each equality in `equalities_`
-  Indices variables_, equalities_;
-  Index size_ = 0;
-  RowMatrix<T> hessian_;
-  Matrix<T> constraints_;
-  std::vector<char> ready_;
+  HessianBlock<T>& block_;
+  Iterate& point_;
+  VectorXd& residual_;
+  std::vector<Box> boxes_;
   // A slope times its entry of `rises_` or `falls_` is positive if moving that way gains.
-  Vector<T> slopes_, rises_, falls_, scales_;
+  Vector<T> slopes_, rises_, falls_;
 };
 
 }  // namespace structsvm

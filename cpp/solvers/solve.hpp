@@ -1,10 +1,10 @@
-// Chooses between the two solvers, or chains them.
+// Chooses between the solvers, or chains them.
 #pragma once
 
 #include <cstdint>
 
 #include "solvers/active_set.hpp"
-#include "solvers/coordinate.hpp"
+#include "solvers/costs.hpp"
 #include "solvers/linear_newton.hpp"
 #include "solvers/linear_sweeps.hpp"
 
@@ -15,6 +15,7 @@ enum class Method : std::uint8_t { automatic, coordinate, active_set };
 struct Settings {
   double tolerance = 1e-4;
   Method method = Method::automatic;
+  bool proof = true;  // of the gap, in double precision
 };
 
 struct Solution {
@@ -23,136 +24,128 @@ struct Solution {
   Index coordinate_steps = 0, active_set_steps = 0;
 };
 
-namespace detail {
-
+// The point must have an exact gradient, and has one afterwards.
 inline void finish_exactly(const Dual& dual, double tolerance, Solution& solution) {
-  // The last digits matter only where the objective is tiny beside C.
-  for (const double slack : {1e-11, 1e-15}) {
+  const Indices all = all_of(dual.size());
+  const auto finish = [&](double slack, bool afresh) {
     ActiveSetSolver solver(dual, solution.point);
     const bool finished = solver.solve(20'000 + 100 * dual.size(), slack);
     if (!finished) restore_feasibility(dual, solution.point.a);
-    if (!finished || slack < 1e-11) dual.refresh(all_of(dual.size()), solution.point);
+    if (!finished || afresh) dual.refresh(all, solution.point);
     solution.active_set_steps += solver.steps();
     solution.certificate = certify(dual, solution.point);
-    if (!finished || solution.certificate.gap <= tolerance) return;
-    dual.refresh(all_of(dual.size()), solution.point);
-  }
-}
-
-// Returns false on a handover.
-inline bool descend(const Dual& dual, double tolerance, const CoordinateSolver::Handover& handover,
-                    Solution& solution) {
-  CoordinateSolver solver(dual, solution.point);
-  const std::optional<Certificate> certificate = solver.solve(tolerance, handover);
-  solution.coordinate_steps += solver.steps();
-  if (certificate) solution.certificate = *certificate;
-  return certificate.has_value();
-}
-
-// The rough cost of an exact finish, in the coordinate solver's units of work: a factorisation, and
-// a step for a share of the free variables.
-inline double finish_cost(const Dual& dual, Index free) {
-  if (free > FreeSet::kCapacity || dual.equalities() > FreeSet::kMostEqualities) return kInfinity;
-  const auto order = static_cast<double>(free), equalities = static_cast<double>(dual.equalities());
-  return order * order * (0.1 * order + 0.02 * equalities * equalities);
-}
-
-constexpr double kQuickFinish = 2e9;  // a fraction of a second
-
-inline bool finish_is_quick(const Dual& dual, Index free) {
-  return finish_cost(dual, free) < kQuickFinish;
-}
-
-inline Index free_count(const Dual& dual, const VectorXd& a) {
-  return (a.array() > dual.lower.array() && a.array() < dual.upper.array()).count();
-}
-
-// Coordinate descent finds most of the free set quickly, and may then crawl. So it hands over once
-// it has cost as much as the exact finish would, or early where that finish is certain to follow.
-inline bool hand_over(const Dual& dual, const CoordinateSolver::Progress& progress) {
-  const bool certain = !dual.bounded() && finish_is_quick(dual, progress.free);
-  const auto size = static_cast<double>(dual.size());
-  const double passes = 2 * size * size + 1e6;  // the finish visits every variable many times
-  return progress.steps > 2 * dual.size() &&
-         progress.work > finish_cost(dual, progress.free) / (certain ? 4 : 1) + passes;
-}
-
-// The functions are within sqrt(2 gap) of the optimal ones. Where they are nearly constant, a gap
-// that is small beside the objective still leaves their signs in doubt.
-inline bool signs_in_doubt(const Dual& dual, const Solution& solution) {
-  const Certificate& found = solution.certificate;
-  const bool doubt = !dual.bounded() || found.gap * found.objective > 0.005 * found.norm;
-  return doubt && finish_is_quick(dual, free_count(dual, solution.point.a));
-}
-
-inline bool has_linear_start(const Dual& dual) {
-  return dual.terms.size() == 1 && dual.terms.front().gram->features() != nullptr &&
-         dual.size() > 2000;
-}
-
-inline Iterate linear_start(const Dual& dual, double tolerance) {
-  const Index dimension = dual.terms.front().gram->features()->dimension();
-  const bool tall = dimension <= 1000 && dual.size() >= 10 * dimension;
-  return tall ? LinearNewton(dual).run(tolerance) : LinearSweeps(dual).run(tolerance);
-}
-
-inline void chain(const Dual& dual, double tolerance, bool warm, Solution& solution) {
-  // From a neighbour's solution, a small or ill-conditioned problem needs few changes of free set.
-  const double cost = finish_cost(dual, free_count(dual, solution.point.a));
-  const bool direct = dual.bounded() ? dual.size() <= 1200 && cost < 3e7 : cost < kQuickFinish;
-  if (!warm || !direct) {
-    const auto handover = [&](const auto& progress) { return hand_over(dual, progress); };
-    if (descend(dual, tolerance, handover, solution)) {
-      if (solution.certificate.gap <= tolerance && !signs_in_doubt(dual, solution)) return;
-      if (finish_cost(dual, free_count(dual, solution.point.a)) == kInfinity) return;
-    }
-    dual.refresh(all_of(dual.size()), solution.point);
-  }
-  finish_exactly(dual, tolerance, solution);
-  if (solution.certificate.gap <= tolerance) return;
-
-  // The free set has outgrown the factor, or rounding has the last word.
-  Solution other = solution;
-  const auto give_up = [&](const auto& progress) {
-    return progress.free < FreeSet::kCapacity / 2 && progress.steps > 100'000 + 100 * dual.size();
+    return finished;
   };
-  if (descend(dual, tolerance, give_up, other) &&
-      other.certificate.gap < solution.certificate.gap) {
-    solution = std::move(other);
-  }
+  if (!finish(1e-11, false) || solution.certificate.gap <= tolerance) return;
+  // The last digits matter only where the objective is tiny beside C.
+  dual.refresh(all, solution.point);
+  finish(1e-15, true);
 }
 
-}  // namespace detail
+// For a run of problems that differ only in their penalties.
+class Solver {
+ public:
+  explicit Solver(const Settings& settings) : settings_(settings) {}
 
-// `start` may be empty. Otherwise its `a` lies within the bounds, and its gradient is not read.
-inline Solution solve(const Dual& dual, const Settings& settings, const Iterate& start = {}) {
-  Solution solution{dual.origin(), {}};
-  Iterate& point = solution.point;
-  const bool warm = start.a.size() > 0 && !start.a.isZero(0);
-  if (settings.method == Method::automatic && detail::has_linear_start(dual)) {
-    point = detail::linear_start(dual, settings.tolerance);
-    point.gradient.resize(dual.size());
-    dual.refresh(all_of(dual.size()), point);
-    solution.certificate = certify(dual, point);
-    if (solution.certificate.gap <= settings.tolerance) return solution;
-  } else if (warm) {
-    point.a = start.a;
-    point.multipliers = start.multipliers;
-    dual.refresh(all_of(dual.size()), point);
-  } else if (dual.equalities() > 1) {
-    // Intercepts alone may meet every margin, and an objective of zero has no relative gap.
-    solution.certificate = certify(dual, point);
-    if (solution.certificate.gap == 0) return solution;
+  // The starts lie within the bounds and need no gradient. It takes the best, if there are any.
+  Solution solve(const Dual& dual, std::vector<Iterate> starts) {
+    Solution solution{dual.origin(), {}};
+    Iterate& point = solution.point;
+    const bool automatic = settings_.method == Method::automatic;
+    const bool warm = !starts.empty() && !starts[0].a.isZero(0);
+    const bool direct = automatic ? warm && finishes_from(dual, starts[0].a)
+                                  : settings_.method == Method::active_set;
+    if (automatic && has_linear_start(dual, direct)) {
+      point = best_of<double>(dual, {linear_start(dual)});
+      solution.certificate = certify(dual, point);
+      if (solution.certificate.gap <= settings_.tolerance) return solution;
+    } else if (warm) {
+      point = !direct && dual.suits_single_precision() ? best_of<float>(dual, std::move(starts))
+                                                       : best_of<double>(dual, std::move(starts));
+    } else if (dual.equalities() > 1) {
+      // Intercepts alone may meet every margin, and an objective of zero has no relative gap.
+      solution.certificate = certify(dual, point);
+      if (solution.certificate.gap == 0) return solution;
+    }
+
+    if (automatic) {
+      chain(dual, direct, solution);
+    } else if (direct) {
+      finish_exactly(dual, settings_.tolerance, solution);
+    } else {
+      descend(dual, {}, solution);
+    }
+    return solution;
   }
 
-  if (settings.method == Method::coordinate) {
-    detail::descend(dual, settings.tolerance, {}, solution);
-  } else if (settings.method == Method::active_set) {
-    detail::finish_exactly(dual, settings.tolerance, solution);
-  } else {
-    detail::chain(dual, settings.tolerance, warm, solution);
+ private:
+  // The point with the lowest objective, and its gradient from the kernel in the precision of T.
+  template <class T>
+  static Iterate best_of(const Dual& dual, std::vector<Iterate> points) {
+    for (Iterate& point : points) {
+      point.gradient.resize(dual.size());
+      dual.refresh<T>(all_of(dual.size()), point);
+    }
+    const auto lower = [&](const Iterate& x, const Iterate& y) {
+      return x.a.dot(x.gradient + dual.linear) < y.a.dot(y.gradient + dual.linear);
+    };
+    return std::move(*std::min_element(points.begin(), points.end(), lower));
   }
-  return solution;
-}
+
+  static bool has_linear_start(const Dual& dual, bool direct) {
+    return !direct && dual.terms.size() == 1 && dual.terms.front().gram->features() != nullptr &&
+           dual.size() > 2000;
+  }
+
+  Iterate linear_start(const Dual& dual) const {
+    const Index dimension = dual.terms.front().gram->features()->dimension();
+    const bool tall = dimension <= 1000 && dual.size() >= 10 * dimension;
+    return tall ? LinearNewton(dual).run(settings_.tolerance)
+                : LinearSweeps(dual).run(settings_.tolerance);
+  }
+
+  // The functions are within sqrt(2 gap) of the optimal ones. Where they are nearly constant, a gap
+  // that is small beside the objective still leaves their signs in doubt.
+  static bool signs_in_doubt(const Dual& dual, const Solution& solution) {
+    const Certificate& found = solution.certificate;
+    const bool doubt = !dual.bounded() || found.gap * found.objective > 0.005 * found.norm;
+    return doubt && finish_cost(dual, solution.point.a) < kQuickFinish;
+  }
+
+  // Returns false on a handover.
+  bool descend(const Dual& dual, const CoordinateSolver::Handover& handover, Solution& solution) {
+    CoordinateSolver solver(dual, blocks_, solution.point);
+    const auto certificate = solver.solve(settings_.tolerance, settings_.proof, handover);
+    solution.coordinate_steps += solver.steps();
+    if (certificate) solution.certificate = *certificate;
+    return certificate.has_value();
+  }
+
+  void chain(const Dual& dual, bool direct, Solution& solution) {
+    const auto solved = [&] { return solution.certificate.gap <= settings_.tolerance; };
+    if (!direct) {
+      const auto handover = [&](const auto& progress) { return time_to_finish(dual, progress); };
+      if (descend(dual, handover, solution)) {
+        if (solved() && !signs_in_doubt(dual, solution)) return;
+        if (finish_cost(dual, solution.point.a) == kInfinity) return;
+      }
+      dual.refresh(all_of(dual.size()), solution.point);
+    }
+    finish_exactly(dual, settings_.tolerance, solution);
+    if (solved()) return;
+
+    // The free set has outgrown the factor, or rounding has the last word.
+    Solution other = solution;
+    const auto give_up = [&](const auto& progress) {
+      return progress.free < FreeSet::kCapacity / 2 && progress.steps > 100'000 + 100 * dual.size();
+    };
+    if (descend(dual, give_up, other) && other.certificate.gap < solution.certificate.gap) {
+      solution = std::move(other);
+    }
+  }
+
+  Settings settings_;
+  HessianBlocks blocks_;
+};
 
 }  // namespace structsvm

@@ -6,12 +6,15 @@
 
 #include "solvers/dual.hpp"
 #include "support/noise.hpp"
+#include "support/select.hpp"
 #include "support/simd.hpp"
 
 namespace structsvm {
 
 class WorkingSet {
  public:
+  static constexpr Index kLargest = 2048;
+
   explicit WorkingSet(const Dual& dual)
       : dual_(dual), chosen_(dual.size(), 0), strata_(2 * dual.channels()) {}
 
@@ -26,7 +29,7 @@ class WorkingSet {
     constexpr Index kUsual = 384;
     if (dual_.size() <= kUsual || has_small_blocks()) return kUsual;
     const Index least = std::clamp<Index>(std::max(dual_.size() / 20, 4 * moved / 3), 128, kUsual);
-    return std::clamp<Index>(3 * free / 2, least, 4 * kUsual);
+    return std::clamp<Index>(3 * free / 2, least, kLargest);
   }
 
   // `slopes` holds the scaled slope of each of the `active` variables. The result is sorted.
@@ -41,9 +44,14 @@ class WorkingSet {
       add_worst_of_each_stratum(active, slopes);
     }
     add_partners();
+    Indices sorted(members_.size() + 1);
+    Index count = 0;
+    for (const Index j : active) {
+      sorted[count] = j;
+      count += std::exchange(chosen_[j], 0);
+    }
     for (const Index j : members_) chosen_[j] = 0;
-    Indices sorted = members_;
-    std::sort(sorted.begin(), sorted.end());
+    sorted.resize(count);
     return sorted;
   }
 
@@ -130,7 +138,7 @@ class WorkingSet {
       const Index j = active[k];
       if (chosen_[j] != 0) continue;
       strata_[2 * dual_.channel[j] + Index{slopes[k] < 0}].push_back(
-          {priority(std::abs(slopes[k])), j});
+          {-priority(std::abs(slopes[k])), j});
     }
     Indices order = all_of(length(strata_));
     std::stable_sort(order.begin(), order.end(),
@@ -138,9 +146,8 @@ class WorkingSet {
     Index left = length(order);
     for (const Index s : order) {
       auto& stratum = strata_[s];
-      const Index share = std::min(length(stratum), ceil_div(capacity_ - length(members_), left--));
-      std::nth_element(stratum.begin(), stratum.begin() + share, stratum.end(), before);
-      for (Index k = 0; k < share; ++k) add(stratum[k].variable);
+      keep_least(stratum, std::max<Index>(0, ceil_div(capacity_ - length(members_), left--)));
+      for (const Ranked& violator : stratum) add(violator.index);
     }
   }
 
@@ -166,7 +173,7 @@ class WorkingSet {
   Noise noise_;
   Indices members_;  // oldest first
   std::vector<char> chosen_;
-  std::vector<std::vector<Candidate>> strata_;
+  std::vector<std::vector<Ranked>> strata_;
   std::vector<Candidate> best_;  // of each kind, upwards and downwards
   Indices violators_;
 };

@@ -7,6 +7,10 @@
 #include <limits>
 #include <type_traits>
 
+#ifdef __AVX2__
+#include <immintrin.h>
+#endif
+
 #include "support/types.hpp"
 
 namespace structsvm::simd {
@@ -71,6 +75,19 @@ P min(P a, P b) {
   return a < b ? a : b;
 }
 
+// GCC 12 compiles those two into a comparison and a blend.
+#if defined(__AVX512F__)
+inline Pack<float> max(Pack<float> a, Pack<float> b) { return _mm512_max_ps(a, b); }
+inline Pack<float> min(Pack<float> a, Pack<float> b) { return _mm512_min_ps(a, b); }
+inline Pack<double> max(Pack<double> a, Pack<double> b) { return _mm512_max_pd(a, b); }
+inline Pack<double> min(Pack<double> a, Pack<double> b) { return _mm512_min_pd(a, b); }
+#elif defined(__AVX2__)
+inline Pack<float> max(Pack<float> a, Pack<float> b) { return _mm256_max_ps(a, b); }
+inline Pack<float> min(Pack<float> a, Pack<float> b) { return _mm256_min_ps(a, b); }
+inline Pack<double> max(Pack<double> a, Pack<double> b) { return _mm256_max_pd(a, b); }
+inline Pack<double> min(Pack<double> a, Pack<double> b) { return _mm256_min_pd(a, b); }
+#endif
+
 template <class T>
 Eigen::Array<T, kLanes<T>, 1> lanes(Pack<T> pack) {
   Eigen::Array<T, kLanes<T>, 1> values;
@@ -121,7 +138,7 @@ class ArgMax {
   }
 
   void push(Pack<T> scores) {
-    best_ = max(best_, bit_cast<Pack<T>>((bit_cast<Bits<T>>(scores) & ~kMask) | position_));
+    best_ = max(bit_cast<Pack<T>>((bit_cast<Bits<T>>(scores) & ~kMask) | position_), best_);
     position_ += Word{kLanes<T>};
   }
 

@@ -36,6 +36,20 @@ inline Indices all_of(Index count) {
   return indices;
 }
 
+// The items of one sorted list that another, which it includes, lacks.
+inline Indices without(const Indices& all, const Indices& some) {
+  Indices rest(all.size() - some.size() + 1);
+  Index kept = 0, met = 0;
+  for (const Index item : all) {
+    rest[kept] = item;
+    const Index found = met < length(some) ? Index{some[met] == item} : 0;
+    met += found;
+    kept += 1 - found;
+  }
+  rest.pop_back();
+  return rest;
+}
+
 // values(indices), without the copy of the indices that Eigen 3.4's slicing makes.
 template <class Values>
 Vector<typename Values::Scalar> gather(const Values& values, const Indices& indices) {

@@ -36,15 +36,15 @@ def grid_decisions(
 ) -> Floats:
     """Fit every setting, and return the outputs on `held_out`, of shape (settings, n, outputs)."""
     sample = _as_read_by(model, sample)
-    learnt = learn_settings(model, sample, settings)
-    sweeps = _sweeps(learnt)
+    sweeps = _sweeps(model, sample, settings)
 
     def decide(part: Subproblem) -> tuple[Floats, float]:
         outputs = sample.n_classes if model == "msvm" else 1
         decisions, gap = np.empty((len(settings), len(held_out.x), outputs)), 0.0
-        for sweep in sweeps:
-            solved = part.solve([learnt[index] for index in sweep], options)
-            machine = assemble(model, sample, learnt[sweep[0]], [solved])
+        for learnt, sweep in sweeps:
+            run = [learnt, *(settings[index] for index in sweep[1:])]
+            solved = part.solve(run, options, proof=False)
+            machine = assemble(model, sample, learnt, [solved])
             values = machine.decision(held_out.x, held_out.group_codes(), held_out.z)
             decisions[sweep] = values.reshape(len(values), outputs, len(sweep)).transpose(2, 0, 1)
             gap = max(gap, machine.duality_gap)
@@ -108,15 +108,25 @@ def _each_subproblem(
     return parallel_map(run, pairs)
 
 
-def _sweeps(settings: Sequence[Setting]) -> list[list[int]]:
-    """Indices of settings that differ only in their penalties, from the smoothest fit onwards."""
-    sweeps: dict[object, list[int]] = {}
+def _sweeps(
+    model: Model, sample: Sample, settings: Sequence[Setting]
+) -> list[tuple[Setting, list[int]]]:
+    """Runs of settings that differ only in their penalties, from the smoothest fit onwards.
+
+    Each run is its first setting with the kernels learnt, and the indices of all of them.
+    """
+    alike: dict[object, list[int]] = {}
     for index, each in enumerate(settings):
-        key = each.kernel, id(each.correction), each.epsilon, each.intercepts, each.cost
-        sweeps.setdefault(key, []).append(index)
-    for sweep in sweeps.values():
-        sweep.sort(key=lambda i: (-settings[i].correction_penalty, settings[i].C, -settings[i].lam))
-    return sorted(sweeps.values(), key=lambda sweep: _roughness(settings[sweep[0]]))
+        key = each.kernel, each.correction, each.epsilon, each.intercepts, each.cost
+        alike.setdefault(key, []).append(index)
+    runs = [
+        sorted(
+            run, key=lambda i: (-settings[i].correction_penalty, settings[i].C, -settings[i].lam)
+        )
+        for run in alike.values()
+    ]
+    learnt = learn_settings(model, sample, [settings[run[0]] for run in runs])
+    return sorted(zip(learnt, runs, strict=True), key=lambda sweep: _roughness(sweep[0]))
 
 
 def _roughness(setting: Setting) -> list[float]:

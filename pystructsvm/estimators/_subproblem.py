@@ -50,8 +50,11 @@ class Subproblem:
         self._previous: core.Sweep | None = None
         self._constraints: object = None  # those that `_previous` meets
 
-    def solve(self, settings: Sequence[Setting], options: Options) -> Solved:
-        """Solve for settings that have learnt kernels, and differ only in their penalties."""
+    def solve(self, settings: Sequence[Setting], options: Options, proof: bool = True) -> Solved:
+        """Solve at each setting's penalties, with the learnt kernels and all else of the first.
+
+        Without `proof`, gaps are measured in single precision where that is accurate enough.
+        """
         constant = self._lossless_constant(settings[0])
         if constant is not None:
             return self._constant_solution(constant, len(settings))
@@ -61,7 +64,7 @@ class Subproblem:
             self._previous, self._constraints = None, constraints
         has_path = options.solver == "auto" and self.model != "svm_plus"
         sweep = path_sweep(problem, grid) if has_path else None
-        sweep = sweep or problem.solve(grid, options.tol, options.solver, self._previous)
+        sweep = sweep or problem.solve(grid, options.tol, options.solver, self._previous, proof)
         self._previous = sweep
         return self.read(sweep, settings)
 
