@@ -36,11 +36,19 @@ class LinearGram : public GramOf<LinearGram<Points>>, public Features {
   }
 
   double dot(Index i, const double* weights) const override {
-    return points_.row(i).dot(Eigen::Map<const Eigen::RowVectorXd>(weights, dimension()));
+    if constexpr (kSparse) {
+      return points_.row(i).dot(Eigen::Map<const Eigen::RowVectorXd>(weights, dimension()));
+    } else {
+      return simd::dot(points_.row(i).data(), weights, dimension());
+    }
   }
 
   void add(Index i, double step, double* weights) const override {
-    Eigen::Map<Eigen::RowVectorXd>(weights, dimension()) += step * points_.row(i);
+    if constexpr (kSparse) {
+      Eigen::Map<Eigen::RowVectorXd>(weights, dimension()) += step * points_.row(i);
+    } else {
+      simd::add_scaled(step, points_.row(i).data(), weights, dimension());
+    }
   }
 
   template <class T>

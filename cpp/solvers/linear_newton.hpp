@@ -57,8 +57,9 @@ class LinearNewton {
   }
 
  private:
-  double response(Index j, double slope) const {
-    return std::clamp(centre_[j] - sigma_ * dual_.upper[j] * slope, 0.0, dual_.upper[j]);
+  static double response(double centre, double upper, double pull) {
+    const double value = centre - upper * pull, floored = value > 0 ? value : 0;
+    return floored < upper ? floored : upper;
   }
 
   // The gradient in (w, b). The intercepts are the last row, and are not penalised.
@@ -78,8 +79,10 @@ class LinearNewton {
   // [X 1]' coef, for the coefficients that `steps` on `variables` make.
   MatrixXd combine(const Indices& variables, const VectorXd& steps) const {
     MatrixXd coef(length(variables), term_.outputs());
-    for (Index k = 0; k < coef.rows(); ++k) {
-      coef.row(k) = steps[k] * term_.loadings.row(dual_.channel[variables[k]]);
+    for (Index o = 0; o < coef.cols(); ++o) {
+      for (Index k = 0; k < coef.rows(); ++k) {
+        coef(k, o) = steps[k] * term_.loadings(dual_.channel[variables[k]], o);
+      }
     }
     MatrixXd sums(dimension_ + 1, term_.outputs());
     sums << features_.combine(dual_.rows_of(variables), coef, dual_.team()), coef.colwise().sum();
@@ -87,8 +90,9 @@ class LinearNewton {
   }
 
   MatrixXd project(const Indices& rows, const MatrixXd& direction) const {
-    return features_.project(rows, direction.topRows(dimension_), dual_.team()).rowwise() +
-           direction.row(dimension_);
+    MatrixXd values = features_.project(rows, direction.topRows(dimension_), dual_.team());
+    for (Index o = 0; o < values.cols(); ++o) values.col(o).array() += direction(dimension_, o);
+    return values;
   }
 
   double slope_change(Index j, const MatrixXd& values, Index place) const {
@@ -100,23 +104,25 @@ class LinearNewton {
 
   // Brings `a` and all that depends on it up to date with the slopes.
   void respond() {
-    Indices moved;
-    std::vector<double> steps;
-    free_.clear();
-    gap_ = 0;
-    objective_ = weights_.topRows(dimension_).squaredNorm() / 2;
-    for (Index j = 0; j < dual_.size(); ++j) {
-      const double value = response(j, slopes_[j]);
-      if (value != a_[j]) {
-        moved.push_back(j);
-        steps.push_back(value - a_[j]);
-      }
-      if (dual_.is_free(j, value)) free_.push_back(j);
-      a_[j] = value;
-      gap_ += gap_share(dual_, j, value, slopes_[j]);
-      objective_ += gap_share(dual_, j, 0, slopes_[j]);
+    VectorXd steps(dual_.size());
+    const double *centre = centre_.data(), *upper = dual_.upper.data(), *slopes = slopes_.data();
+    double *a = a_.data(), *step = steps.data(), gap = 0, loss = 0;
+    const double sigma = sigma_;
+    const Index size = dual_.size();
+#pragma omp simd reduction(+ : gap, loss)
+    for (Index j = 0; j < size; ++j) {
+      const double value = response(centre[j], upper[j], sigma * slopes[j]);
+      const double missed = slopes[j] < 0 ? upper[j] : 0;
+      step[j] = value - a[j];
+      a[j] = value;
+      gap += (value - missed) * slopes[j];
+      loss -= missed * slopes[j];
     }
-    combined_ += combine(moved, Eigen::Map<VectorXd>(steps.data(), length(steps)));
+    gap_ = gap;
+    objective_ = weights_.topRows(dimension_).squaredNorm() / 2 + loss;
+    free_ = where(size, [=](Index j) { return Index{a[j] > 0} & Index{a[j] < upper[j]}; });
+    const Indices moved = where(size, [=](Index j) { return step[j] != 0; });
+    combined_ += combine(moved, gather(steps, moved));
   }
 
   // Returns about how much the function fell.
@@ -137,14 +143,18 @@ class LinearNewton {
 
   // Newton's method on the derivative along the line, kept within a bracket.
   double line_search(double rate, double norm, const VectorXd& changes) const {
+    const double *centre = centre_.data(), *upper = dual_.upper.data(), *slopes = slopes_.data();
+    const double *a = a_.data(), *change = changes.data(), sigma = sigma_;
+    const Index size = dual_.size();
     double step = 1, low = 0, high = kInfinity;
     for (int trial = 0; trial < 60; ++trial) {
       double derivative = step * norm - rate, curvature = norm;
-      for (Index j = 0; j < dual_.size(); ++j) {
-        const double value = response(j, slopes_[j] + step * changes[j]);
-        const auto free = static_cast<double>(Index{value > 0} & Index{value < dual_.upper[j]});
-        derivative -= (value - a_[j]) * changes[j];
-        curvature += free * sigma_ * dual_.upper[j] * changes[j] * changes[j];
+#pragma omp simd reduction(+ : derivative, curvature)
+      for (Index j = 0; j < size; ++j) {
+        const double value = response(centre[j], upper[j], sigma * (slopes[j] + step * change[j]));
+        const double give = value * (upper[j] - value) > 0 ? sigma * upper[j] : 0;
+        derivative -= (value - a[j]) * change[j];
+        curvature += give * change[j] * change[j];
       }
       if (std::abs(derivative) <= 0.1 * rate) break;
       (derivative < 0 ? low : high) = step;

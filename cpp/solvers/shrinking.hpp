@@ -21,16 +21,11 @@ class Shrinking {
   // violated.
   Indices unsettled(const Survey& found) const {
     const double hold = (bold_ ? 0.15 : 1) * found.violation;
-    Indices places(active_.size());
-    Index count = 0;
-    for (Index k = 0; k < length(active_); ++k) {
+    return where(length(active_), [&](Index k) {
       const Index j = active_[k];
-      places[count] = k;
-      count += (Index{point_.a[j] < dual_.upper[j]} & Index{found.slopes[k] <= hold}) |
-               (Index{point_.a[j] > dual_.lower[j]} & Index{found.slopes[k] >= -hold});
-    }
-    places.resize(count);
-    return places;
+      return (Index{point_.a[j] < dual_.upper[j]} & Index{found.slopes[k] <= hold}) |
+             (Index{point_.a[j] > dual_.lower[j]} & Index{found.slopes[k] >= -hold});
+    });
   }
 
   // Keeps these places active, and keeps the survey in step.

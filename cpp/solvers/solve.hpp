@@ -55,8 +55,8 @@ class Solver {
     const bool warm = !starts.empty() && !starts[0].a.isZero(0);
     const bool direct = automatic ? warm && finishes_from(dual, starts[0].a)
                                   : settings_.method == Method::active_set;
-    if (automatic && has_linear_start(dual, direct)) {
-      point = best_of<double>(dual, {linear_start(dual)});
+    if (const auto start = automatic && !direct ? linear_start(dual) : std::nullopt) {
+      point = best_of<double>(dual, {*start});
       solution.certificate = certify(dual, point);
       if (solution.certificate.gap <= settings_.tolerance) return solution;
     } else if (warm) {
@@ -92,14 +92,13 @@ class Solver {
     return std::move(*std::min_element(points.begin(), points.end(), lower));
   }
 
-  static bool has_linear_start(const Dual& dual, bool direct) {
-    return !direct && dual.terms.size() == 1 && dual.terms.front().gram->features() != nullptr &&
-           dual.size() > 2000;
-  }
-
-  Iterate linear_start(const Dual& dual) const {
-    const Index dimension = dual.terms.front().gram->features()->dimension();
+  // A nearly optimal point, if the problem is one for the methods that work on a weight vector.
+  std::optional<Iterate> linear_start(const Dual& dual) const {
+    const Features* features = dual.terms.front().gram->features();
+    if (dual.terms.size() > 1 || features == nullptr) return std::nullopt;
+    const Index dimension = features->dimension();
     const bool tall = dimension <= 1000 && dual.size() >= 10 * dimension;
+    if (dual.size() <= (tall && dimension <= 32 ? 100 : 2000)) return std::nullopt;
     return tall ? LinearNewton(dual).run(settings_.tolerance)
                 : LinearSweeps(dual).run(settings_.tolerance);
   }

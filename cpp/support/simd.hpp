@@ -95,6 +95,27 @@ Eigen::Array<T, kLanes<T>, 1> lanes(Pack<T> pack) {
   return values;
 }
 
+// These two are for short vectors of any alignment, where Eigen spends its time on the ragged ends.
+// In the dot product, the last register overlaps the one before it and is masked.
+inline double dot(const double* x, const double* y, Index count) {
+  constexpr Index kWidth = kLanes<double>;
+  if (count < kWidth) return std::inner_product(x, x + count, y, 0.0);
+  static constexpr double kEnd[16] = {0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1};
+  const Index last = count - kWidth;
+  Pack<double> sums =
+      load(x + last) * load(y + last) * load(kEnd + 9 - kWidth + (count - 1) % kWidth);
+  for (Index k = 0; k < last; k += kWidth) sums += load(x + k) * load(y + k);
+  return lanes<double>(sums).sum();
+}
+
+// y += step x
+inline void add_scaled(double step, const double* x, double* y, Index count) {
+  constexpr Index kWidth = kLanes<double>;
+  Index k = 0;
+  for (; k + kWidth <= count; k += kWidth) store(y + k, load(y + k) + step * load(x + k));
+  for (; k < count; ++k) y[k] += step * x[k];
+}
+
 // The Taylor coefficients of 2^x, enough of them for full precision on [-1/2, 1/2].
 template <class T>
 constexpr auto exp2_series() {

@@ -36,6 +36,19 @@ inline Indices all_of(Index count) {
   return indices;
 }
 
+// The numbers below `count` that pass a test, on which the loop does not branch.
+template <class Test>
+Indices where(Index count, const Test& test) {
+  Indices passed(count);
+  Index found = 0;
+  for (Index k = 0; k < count; ++k) {
+    passed[found] = k;
+    found += Index{test(k)};
+  }
+  passed.resize(found);
+  return passed;
+}
+
 // The items of one sorted list that another, which it includes, lacks.
 inline Indices without(const Indices& all, const Indices& some) {
   Indices rest(all.size() - some.size() + 1);

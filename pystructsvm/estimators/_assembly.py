@@ -75,9 +75,8 @@ def _by_class(
         yield *coefs[0], np.arange(coefs[0][1].shape[1])
         return
     pairs, width = np.array(class_pairs(sample.n_classes)), coefs[0][1].shape[1]
-    for label in range(sample.n_classes):
+    for label, members in enumerate(sample.members):
         own_pairs = np.flatnonzero((pairs == label).any(axis=1))
-        members = np.flatnonzero(sample.y == label)
         merged = np.zeros((len(members), len(own_pairs), width))
         for place, pair in enumerate(own_pairs):
             rows, coef = coefs[pair]

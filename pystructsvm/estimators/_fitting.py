@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -69,19 +68,24 @@ def warn_unless_converged(gap: float, options: Options) -> None:
 def learn_settings(model: Model, sample: Sample, settings: Sequence[Setting]) -> list[Setting]:
     """The settings with learnt kernels, and a correcting kernel for each group or none at all."""
     z = sample.x if sample.z is None else sample.z
-    on_x = cache(lambda kernel: learn_kernel(kernel, sample.x, sample.weights))
-    on_z = cache(lambda kernel: learn_kernel(kernel, z, sample.weights))
+    kernels = dict.fromkeys(setting.kernel for setting in settings)
+    on_x = {kernel: learn_kernel(kernel, sample.x, sample.weights) for kernel in kernels}
+    on_z: dict[Kernel, Kernel] = {}
 
-    @cache
+    def correcting(kernel: Any) -> Kernel:
+        if kernel not in on_z:
+            on_z[kernel] = learn_kernel(kernel, z, sample.weights)
+        return on_z[kernel]
+
     def by_group(correction: Kernel | tuple[Kernel, ...] | None) -> tuple[Kernel, ...] | None:
         if model in ("svm", "msvm"):
             return None
         if isinstance(correction, tuple):
-            return tuple(map(on_z, correction))
-        return (on_z(correction),) * sample.n_groups
+            return tuple(map(correcting, correction))
+        return (correcting(correction),) * sample.n_groups
 
     return [
-        replace(setting, kernel=on_x(setting.kernel), correction=by_group(setting.correction))
+        replace(setting, kernel=on_x[setting.kernel], correction=by_group(setting.correction))
         for setting in settings
     ]
 
@@ -100,10 +104,12 @@ def _each_subproblem(
 
     if model == "msvm" or not sample.n_classes:
         return [run(None)]
+    if sample.n_classes == 2:
+        return [run((0, 1))]
     pairs = class_pairs(sample.n_classes)
     # Threads pay when the core's share of each pair outweighs Python's, and the pairs are alike.
-    sizes = np.bincount(sample.y.astype(np.int64, copy=False))
-    if len(sample.y) * fits < 100 * sample.n_classes or 2 * sizes.max() > len(sample.y) > 5000:
+    n, largest = len(sample.y), max(map(len, sample.members))
+    if n * fits < 100 * sample.n_classes or 2 * largest > n > 5000:
         return [run(pair) for pair in pairs]
     return parallel_map(run, pairs)
 

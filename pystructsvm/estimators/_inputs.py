@@ -1,6 +1,7 @@
 """What a fit is given: the rows, the parameters and the solver's options."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal, Self
 
 import numpy as np
@@ -48,6 +49,11 @@ class Sample:
     def __post_init__(self) -> None:
         check_classes(len(self.y), self.n_classes, self.n_groups)
 
+    @cached_property
+    def members(self) -> list[Codes]:
+        """The rows of each class."""
+        return [np.flatnonzero(self.y == label) for label in range(self.n_classes)]
+
     def group_codes(self) -> Codes:
         return np.zeros(len(self.y), np.int64) if self.groups is None else self.groups
 
@@ -55,7 +61,7 @@ class Sample:
         """The sample of the given rows."""
         return replace(
             self,
-            x=self.x[rows],
+            x=self.x.take(rows, axis=0) if isinstance(self.x, np.ndarray) else self.x[rows],
             y=self.y[rows],
             weights=self.weights[rows],
             groups=None if self.groups is None else self.groups[rows],

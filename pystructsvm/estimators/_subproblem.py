@@ -196,9 +196,10 @@ class Subproblem:
 
 def _rows_of(sample: Sample, pair: tuple[int, int] | None) -> Codes:
     """The pair's rows, sorted by group so that a group's kernel values lie together."""
-    rows = np.arange(len(sample.y))
-    if pair is not None and sample.n_classes > 2:
-        rows = np.flatnonzero((sample.y == pair[0]) | (sample.y == pair[1]))
+    if pair is None or sample.n_classes == 2:
+        rows = np.arange(len(sample.y))
+    else:
+        rows = np.sort(np.concatenate([sample.members[label] for label in pair]), kind="stable")
     if sample.groups is not None:
         rows = rows[np.argsort(sample.groups[rows], kind="stable")]
     return rows
