@@ -23,7 +23,7 @@ need_packages() {
   exit 1
 }
 
-# install_package EXTRAS [REQUIREMENT...]: an editable install. It recompiles only what has changed.
+# install_package EXTRA,EXTRA: an editable install. It recompiles only what has changed.
 install_package() {
   local python=${PYTHON:-python3}
   command -v c++ >/dev/null || need_packages g++
@@ -33,8 +33,12 @@ assert os.path.exists(sysconfig.get_path("include") + "/Python.h")' 2>/dev/null 
   [[ -x .venv/bin/pip ]] || "$python" -m venv .venv
   source .venv/bin/activate
   echo "Building pystructsvm (a few minutes the first time)" >&2
-  # The build tools live in .venv, so that build/ stays valid from one run to the next.
-  pip install -q cmake ninja $(python -c 'import tomllib
-print(*tomllib.load(open("pyproject.toml", "rb"))["build-system"]["requires"])')
-  pip install -q --no-build-isolation -C build-dir=build/release -e ".${1:+[$1]}" "${@:2}"
+  # The build tools live in .venv, so that build/ stays valid from one run to the next. The extras
+  # come first, because those that build from source (rpy2) need pip's isolation.
+  pip install -q cmake ninja -r <(python -c 'import sys, tomllib
+settings = tomllib.load(open("pyproject.toml", "rb"))
+print(*settings["build-system"]["requires"], sep="\n")
+for extra in sys.argv[1:]:
+    print(*settings["project"]["optional-dependencies"][extra], sep="\n")' ${1//,/ })
+  pip install -q --no-build-isolation -C build-dir=build/release -e .
 }
