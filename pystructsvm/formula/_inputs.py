@@ -161,7 +161,7 @@ def learn_inputs(
     variables = block.finish(rows, coded)
     numbers = (v for v, count in enumerate(levels) if not count)
     swept_in = [v for v in numbers if terms.labels[v] not in terms.named]
-    check_identifiers(variables, block.names, swept_in)
+    check_identifiers(variables, block.names, swept_in, table)
     return inputs, variables
 
 

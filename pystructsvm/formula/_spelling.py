@@ -9,7 +9,7 @@ from ._column import Label
 _INVISIBLE = re.compile("[\0\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 _QUOTES = "'\"`\u2018\u2019\u201c\u201d"
 # Signs such as + - * < % are not among these, because they tell real labels apart: A+ and A-.
-_STRAY = ".,;:!?" + _QUOTES
+_STRAY = ".,;:!? "
 _JOINER = re.compile(r"(?<=[^\W\d_])[-_](?=[^\W\d_])")
 _WHOLE_NUMBER = re.compile(r"(-?\d+)\.0+")
 
@@ -40,7 +40,9 @@ def _key(label: Label, exact: bool) -> str:
     if exact:
         return visible
     words = " ".join(unicodedata.normalize("NFKC", visible).casefold().split())
-    bare = _JOINER.sub(" ", words.rstrip(_STRAY + " ").lstrip(_QUOTES + " "))
+    # Without an opening quote, a closing one is a prime or a unit: A' or 5".
+    quotes = _QUOTES if words.startswith(tuple(_QUOTES)) else ""
+    bare = _JOINER.sub(" ", words.rstrip(_STRAY + quotes).lstrip(quotes + " "))
     whole = _WHOLE_NUMBER.fullmatch(bare)
     return whole[1] if whole else bare or words
 

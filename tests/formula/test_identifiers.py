@@ -26,6 +26,8 @@ FORMS = {
     "reset_index": lambda d: d.reset_index(),
     "shuffled sample": lambda d: d.reset_index(names="case").sample(frac=0.6, random_state=0),
     "floats with gaps": lambda d: d.assign(record=1e6 + 3.0 * np.arange(N)),
+    "serial": lambda d: d.assign(**{"Sl. No.": np.arange(N) + 1}),
+    "row number": lambda d: d.assign(RowNumber=np.arange(N) + 1),
     "repeated": lambda d: d.assign(patient_id=np.arange(N) // 3),
     "scattered": lambda d: d.assign(SubjectID=np.arange(N) ** 3),
 }
@@ -52,6 +54,12 @@ def test_privileged_columns_are_checked_too(heart):
     [
         lambda d, rng: d.assign(income=np.sort(rng.choice(10**6, N, replace=False))),
         lambda d, rng: d.assign(year=2000 + np.arange(N) // 10),
+        lambda d, rng: d.assign(year=1750 + np.arange(N)),
+        lambda d, rng: d.assign(time_index=np.arange(N), dose=np.arange(N) + 1, x=np.arange(N)),
+        lambda d, rng: d[:40].assign(age=np.arange(20, 60), heart_disease=np.arange(40) % 2),
+        lambda d, rng: d.assign(rank=rng.permutation(N), cases=rng.permutation(N)),
+        lambda d, rng: d.assign(index=rng.normal(100, 5, N), case=rng.integers(0, 40, N)),
+        lambda d, rng: d[["heart_disease"]].assign(X=np.arange(N), Z=rng.random(N)),
         lambda d, rng: d.assign(lipid=rng.integers(0, 200, N), arm_id=rng.integers(0, 3, N)),
         lambda d, rng: d.assign(time=np.arange(N) / 4),
         lambda d, rng: d.rank(method="first", numeric_only=True).join(d.heart_disease),
