@@ -13,6 +13,10 @@ def basis(
     kind: str, x: Floats, n: int, width: int, degree: int = 3, knots: Sequence[float] = ()
 ) -> Floats:
     """`width` columns. Those that the `n` values cannot determine are zero."""
+    if kind == "centre":
+        return np.asarray(x - x[:n].mean())[:, None]
+    if kind == "spread":
+        return np.asarray(x / (np.sqrt(np.sum(x[:n] ** 2) / max(1, n - 1)) or np.inf))[:, None]
     if np.ptp(x[:n]) == 0:
         return np.zeros((len(x), width))
     if kind in ("scale", "poly"):

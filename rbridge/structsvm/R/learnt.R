@@ -10,8 +10,8 @@ learning_notes <- function(call, recipe, value, translation) {
       (identical(call, recipe$call) || works_by_row(as_written, split_columns(value, recipe$label)))
     return(if (!by_row) list(list(call = recipe$label)))
   }
-  if (parts$kind == "scale") { # Each column of a matrix is scaled alone.
-    note <- function(name) list(call = name, kind = "scale", line = list(0, 1))
+  if (is.null(parts$x)) { # Each column of a matrix is scaled alone.
+    note <- function(name) list(call = name, kind = parts$kind, line = list(0, 1))
     return(lapply(recipe$columns, note))
   }
   x <- eval(parts$x, translation$data, translation$env)
@@ -28,7 +28,7 @@ learning_notes <- function(call, recipe, value, translation) {
   ))
 }
 
-# The kind and the argument of a call that Python can learn; else NULL.
+# The kind of a call that Python can learn and, unless it only scales, its argument; else NULL.
 basis_call <- function(call, translation) {
   functions <- list(scale = base::scale, poly = stats::poly, ns = splines::ns, bs = splines::bs)
   options <- list(poly = c("", "degree"), ns = c("df", "knots"), bs = c("df", "knots", "degree"))
@@ -47,8 +47,23 @@ basis_call <- function(call, translation) {
   reads_rows <- function(name) {
     name %in% names(translation$data) || NROW(get0(name, translation$env)) == translation$n
   }
-  fixed <- !any(vapply(unlist(lapply(others, all.vars)), reads_rows, NA))
-  if (fixed && all(names(others) %in% options[[kind]])) {
-    list(kind = kind, x = arguments[["x"]], has_knots = !is.null(arguments[["knots"]]))
+  if (any(vapply(unlist(lapply(others, all.vars)), reads_rows, NA))) {
+    return(NULL)
   }
+  given <- lapply(others, eval, translation$env)
+  if (kind == "scale") {
+    return(scaling(given))
+  }
+  at_default <- as.logical(Map(identical, given, as.list(formals(called))[names(given)]))
+  if (all(names(given)[!at_default] %in% options[[kind]])) {
+    list(kind = kind, x = arguments[["x"]], has_knots = !is.null(given[["knots"]]))
+  }
+}
+
+# scale() learns the centre, the spread, both or neither.
+scaling <- function(given) {
+  learns <- vapply(c("center", "scale"), function(part) {
+    !part %in% names(given) || isTRUE(given[[part]])
+  }, NA)
+  if (any(learns)) list(kind = if (all(learns)) "scale" else c("centre", "spread")[learns])
 }

@@ -58,7 +58,7 @@ mismatch <- function(name, recipe, data) {
     if (length(unseen) && reads_codes(recipe, data, name)) {
       sprintf("'%s' has a level that the model has not seen: '%s'.", name, unseen[1])
     }
-  } else if (was != now && !all(is.na(x))) {
+  } else if (was != now && !all(is.na(x)) && reads_type(recipe, data, name)) {
     sprintf(
       "%s was fitted with %s in '%s', but the new data have %s. Convert the column.",
       recipe$label, was, name, now
@@ -73,8 +73,34 @@ reads_codes <- function(recipe, data, name) {
   inputs <- moved <- as_in_training(recipe, data)
   spaced <- append(levels(inputs[[name]]), "\001", after = length(recipe$inputs[[name]]))
   moved[[name]] <- factor(inputs[[name]], spaced)
+  is.ordered(inputs[[name]]) || !same_values(recipe, inputs, moved)
+}
+
+# Whether the result would change if the column had its training type: months(day) would not.
+reads_type <- function(recipe, data, name) {
+  inputs <- converted <- as_in_training(recipe, data)
+  agrees <- function() {
+    converted[[name]] <- as_kind(inputs[[name]], recipe$kinds[[name]])
+    same_values(recipe, inputs, converted)
+  }
+  !tryCatch(suppressWarnings(agrees()), error = function(error) FALSE)
+}
+
+# Fails where there is no sure conversion. A number has no unit, and has lost its leading zeros.
+as_kind <- function(x, kind) {
+  stopifnot(!is.numeric(x), kind != "numbers" || is.character(x))
+  switch(kind,
+    dates = as.Date(as.character(x)),
+    times = as.POSIXct(as.character(x)),
+    text = as.character(x),
+    numbers = as.numeric(x),
+    `units<-`(x, sub("durations in ", "", kind))
+  )
+}
+
+same_values <- function(recipe, inputs, others) {
   values <- function(inputs) plain_values(apply_recipe(recipe, inputs))
-  is.ordered(inputs[[name]]) || !identical(values(inputs), values(moved))
+  isTRUE(all.equal(values(inputs), values(others), tolerance = 1e-12))
 }
 
 as_in_training <- function(recipe, data) {

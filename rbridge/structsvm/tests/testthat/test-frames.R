@@ -82,6 +82,21 @@ test_that("R's calls get new data in the training data's types, or refuse them",
   expect_equal(like(timed, day = NA), rep(NA_real_, 3))
 })
 
+test_that("another type is accepted where the call gives the same values", {
+  data <- transform(small,
+    day = as.Date("2020-01-01") + age, stay = as.difftime(age, units = "days"),
+    written = format(as.Date("2020-01-01") + age), zip = sprintf("%05d", 1000 * thal)
+  )
+  fit <- quick(heart_disease ~ months(day) + as.numeric(stay, "days") + paste("s", sex) +
+    as.numeric(as.Date(written)) + substr(zip, 1, 2), data)
+  other <- transform(data,
+    day = as.POSIXct(format(day)), stay = `units<-`(stay, "hours"), sex = as.character(sex),
+    written = as.Date(written)
+  )
+  expect_equal(decide(fit, other), decide(fit))
+  expect_refusal(predict(fit, transform(data, zip = as.numeric(zip))), "text in 'zip'")
+})
+
 test_that("predictions are named by row, and unused columns change nothing", {
   fit <- quick(Species ~ log(Petal.Width) + Sepal.Width, iris)
   rows <- transform(iris, id = paste0("p", 1:150))[c(101, 1, 1), ]

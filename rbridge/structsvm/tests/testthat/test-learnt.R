@@ -21,6 +21,8 @@ test_that("scale, poly, ns and bs are learnt again in each fold", {
   degree <- 3
   formulas <- list(
     median_value ~ scale(dis) * scale(log(rooms)) + scale(cbind(nox, nox^2)),
+    median_value ~ scale(dis, scale = FALSE):scale(rooms, center = FALSE) + scale(nox, center = 1) +
+      scale(dis, center = TRUE, scale = TRUE) + splines::ns(rooms, df = 2, intercept = FALSE),
     median_value ~ poly(dis, degree) + poly(rooms, degree = 2):nox + poly(nox),
     median_value ~ splines::ns(dis, 4) + splines::ns(rooms, knots = 6) + splines::ns(nox),
     median_value ~ splines::bs(dis, df = 5) + splines::bs(rooms, knots = c(6.5, 6), degree = 1)
@@ -56,7 +58,7 @@ test_that("a fold with too few values for the degree or the knots is still fitte
 test_that("no rows are held out under any other call that looks at them", {
   calls <- c(
     "ave(median_value, round(rooms))", "cut(dis, 3)", "poly(dis, rooms, degree = 2)",
-    "scale(dis, center = FALSE)", "splines::ns(dis, knots = median(dis))", "poly(rank(dis), 2)"
+    "scale(dis, center = min(dis))", "splines::ns(dis, knots = median(dis))", "poly(rank(dis), 2)"
   )
   for (call in calls) {
     formula <- reformulate(call, "median_value")
