@@ -12,7 +12,7 @@ import pandas as pd
 
 from ..formula import Design
 from ..kernels import Kernel
-from ..models._result import Result
+from ..models import Result
 from ..report import Summary
 from . import _results
 from ._serial import DOUBLE, INTEGER, LIST, LOGICAL, NA_DOUBLE, NA_INTEGER, NULL, RAW, TEXT, RObject

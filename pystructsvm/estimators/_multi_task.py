@@ -51,7 +51,7 @@ class _MultiTask(Grouped):
         if self.groups_ is None and groups is not None:
             raise ValueError("This model was fitted without groups, so it cannot use them.")
         if self.groups_ is None:
-            return self._outputs(X, np.zeros(len(self._inputs(X)), np.int64))
+            return self._outputs(X, np.zeros(np.asarray(X).shape[:1], np.int64))
         strict = self.unseen_groups == "error"
         remedy = 'Set unseen_groups="shared" to use the shared function instead.'
         if groups is None:

@@ -25,6 +25,7 @@ from ..selection import (
 )
 from ._fit import Fit
 from ._result import Result
+from ._room import within_memory
 from ._study import Study
 from ._thinning import ThinnedFit, row_labels
 
@@ -177,7 +178,7 @@ class LambdaPath(Result):
         setup = study.setup
         if setup.metric == "auc":
             raise ValueError('There is no exact curve for "auc". Choose another metric.')
-        with job(n_jobs, progress):
+        with job(n_jobs, progress), within_memory(study, [self.tuned]):
             ends, lam, error, se = lambda_curve(self.tuned, setup, study.rows, self.lam_min)
         if setup.metric in STEPPED:
             scores = np.nan_to_num([error, se])

@@ -21,6 +21,7 @@ from ._functions import corrected_recipe, msvm_recipe, single_recipe
 from ._keywords import STUDY_DOC, StudyKeywords, documented, refuse_unknown
 from ._lambda_path import LambdaPath
 from ._parameters import Corrections, Costs, Kernels, Numbers, NumbersOrAnalytic
+from ._room import within_memory
 from ._study import Study, read_study
 from ._thinning import read_basis
 
@@ -100,7 +101,7 @@ def lambda_path(
         recipe = ThinnedRecipe.of(recipe, read_basis(basis, rows))
     held_out = None if validation is None else _validation_rows(study, validation)
 
-    with job(common.get("n_jobs"), common.get("progress")):
+    with job(common.get("n_jobs"), common.get("progress")), within_memory(study, [recipe]):
         others_open = set(recipe.open_parameters(setup, rows)) - {"lam", "C"}
         tuned, search = (recipe if others_open else at_penalty(recipe, 1.0, 1.0)).tune(setup, rows)
         path, watch = ScaledPath(tuned, setup, rows), None

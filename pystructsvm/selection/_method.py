@@ -2,18 +2,17 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
 
 from .._arrays import Floats
 from ..estimators import Model, Options, class_weights
 from ..formula import Design, Rows
+from ..formula import Scale as Scale
 from ._folds import Folds, Split
 from ._response import classes_of, response
 from ._tuning import Tuning
-
-Scale = Literal["standard", "range", False]
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from ._metrics import Cost
 from ._response import response
 from ._search import Axis, Candidate, search
 from ._svm import Numbers
-from ._theta_search import FoldThetas, search_lam_theta, few_at_once, within_one_se
+from ._theta_search import FoldThetas, few_at_once, search_lam_theta, within_one_se
 from ._tuning import Tuning
 
 

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.datasets import load_iris
 from sklearn.exceptions import ConvergenceWarning
@@ -127,6 +128,14 @@ def test_a_grid_equals_its_fits(model):
     for setting, decisions in zip(settings, grid, strict=True):
         single = fit_machine(model, sample, setting, options).decision(x, sample.groups)
         np.testing.assert_allclose(decisions, single, atol=1e-5)
+
+
+def test_a_model_without_groups_checks_new_rows_once(data):
+    x, y, _ = data
+    fit = ssvm.MultiTaskSVMClassifier().fit(pd.DataFrame(x, columns=list("abc")), y)
+    with pytest.warns(UserWarning, match="feature names") as caught:
+        fit.predict(x)
+    assert len(caught) == 1
 
 
 @pytest.mark.parametrize(

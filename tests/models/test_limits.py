@@ -100,6 +100,12 @@ def test_a_matrix_within_the_limits_but_not_the_memory_is_refused(function, form
         assert peak_megabytes(refused) < 100
 
 
+def test_so_is_a_path():
+    data = frame(5000, 2, 200)
+    with room_of(2000), pytest.raises(ValueError, match="20,100 columns needs about"):
+        ssvm.lambda_path("y ~ .^2", data, kernel=ssvm.Linear())
+
+
 def test_small_integers_that_would_not_fit_as_floats_are_refused():
     data = pd.DataFrame(np.zeros((50_000, 2000), np.int8), copy=False)
     with room_of(500), pytest.raises(ValueError, match="Reading 50,000 rows of 1,999 variables"):
