@@ -125,13 +125,15 @@ def learn_factor(
     cuts = _cuts(node, column.values, weights, table) if node.is_call("bins") else ()
     codes, levels = (_binned(column, cuts) if cuts else column).factor()
     if column.kind in ("text", "category"):
-        declared = node.is_call(*FACTOR)
+        # What R computed arrives as a column, named by its call.
+        name = node.text if node.kind == "name" and node.text in table.computed else source
+        declared = name.partition("(")[0] in FACTOR and name.endswith(")")
         if not declared:
             codes_allowed |= column.kind == "category"
             unused = sorted(set(column.labels or ()).difference(levels), key=str)
-            _misreads.check_numbers_as_text(source, levels, unused, codes_allowed=codes_allowed)
-            _misreads.check_missing_marks(source, levels)
-        check_spelling(source, levels, exact=declared)
+            _misreads.check_numbers_as_text(name, levels, unused, codes_allowed=codes_allowed)
+            _misreads.check_missing_marks(name, levels)
+        check_spelling(name, levels, exact=declared)
     return Variable(source, levels, cuts), codes
 
 

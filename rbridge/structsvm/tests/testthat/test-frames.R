@@ -88,13 +88,15 @@ test_that("another type is accepted where the call gives the same values", {
     written = format(as.Date("2020-01-01") + age), zip = sprintf("%05d", 1000 * thal)
   )
   fit <- quick(heart_disease ~ months(day) + as.numeric(stay, "days") + paste("s", sex) +
-    as.numeric(as.Date(written)) + substr(zip, 1, 2), data)
+    as.numeric(as.Date(written)) + factor(substr(zip, 1, 2)), data)
   other <- transform(data,
     day = as.POSIXct(format(day)), stay = `units<-`(stay, "hours"), sex = as.character(sex),
     written = as.Date(written)
   )
   expect_equal(decide(fit, other), decide(fit))
   expect_refusal(predict(fit, transform(data, zip = as.numeric(zip))), "text in 'zip'")
+  expect_refusal(quick(heart_disease ~ substr(zip, 1, 2), data), "write factor(substr(zip, 1, 2))")
+  expect_equal(nobs(quick(heart_disease ~ factor(chartr("3", "?", thal)), data)), nrow(data))
 })
 
 test_that("predictions are named by row, and unused columns change nothing", {
