@@ -36,7 +36,7 @@ class SVMClassifier(Classifier, Ungrouped):
         The relative duality gap to reach.
     solver : {"auto", "coordinate", "active_set"}
     n_jobs : int, optional
-        The number of threads; all cores by default. It does not affect the result.
+        The number of threads: by default OMP_NUM_THREADS, or else all cores. It changes no result.
 
     Attributes
     ----------
