@@ -8,7 +8,7 @@ import pandas as pd
 
 import pystructsvm
 
-from ..formula import can_compute
+from ..formula import Table, can_compute
 from ..models import Fit
 from ._tidy import glance, model_frame, observed, study_of, tidy
 
@@ -37,6 +37,11 @@ def member(owner: object, name: str) -> dict[str, Any]:
 def computable(sources: list[str], data: pd.DataFrame) -> list[bool]:
     """Which expressions R can leave to the formula."""
     return [can_compute(source, data) for source in sources]
+
+
+def require_column(name: str, names: list[str]) -> None:
+    """Refuse a name that is not among the data's, and suggest the nearest."""
+    Table(pd.DataFrame(columns=names)).require([name])
 
 
 def used_rows(fit: Fit) -> Any:
@@ -77,7 +82,7 @@ def _public(owner: object, name: str) -> Any:
 OPERATIONS: dict[str, Callable[..., Any]] = {
     each.__name__: each
     for each in (
-        call, members, member, computable, used_rows, columns, outline, echo, repr,
+        call, members, member, computable, require_column, used_rows, columns, outline, echo, repr,
         tidy, glance, model_frame, observed,
     )
 }  # fmt: skip

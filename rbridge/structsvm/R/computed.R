@@ -5,10 +5,11 @@ compute <- function(call, translation) {
   label <- deparse1(call)
   if (is.null(translation$recipes[[label]])) {
     value <- tryCatch(eval(call, translation$data, translation$env), error = function(error) {
+      refuse_misspelt(error, call, translation$data, translation$env)
       refuse("In the formula, ", label, " fails: ", conditionMessage(error))
     })
     columns <- add_columns(value, label, translation)
-    recipe <- new_recipe(stats::makepredictcall(value, call), label, translation)
+    recipe <- new_recipe(predict_call(value, call, translation$env), label, translation)
     recipe$columns <- names(columns)
     recipe$by_row <- works_by_row(recipe, columns)
     translation$learnt[recipe$columns] <- learning_notes(call, recipe, value, translation)
@@ -17,6 +18,28 @@ compute <- function(call, translation) {
     translation$recipes[[label]] <- recipe
   }
   translation$recipes[[label]]$columns
+}
+
+# If `code` failed on a name that is no column and no variable, Python suggests the nearest column.
+refuse_misspelt <- function(error, code, data, env) {
+  for (name in setdiff(all.vars(code), names(data))) {
+    if (length(data) && !exists(name, env) && grepl(name, conditionMessage(error), fixed = TRUE)) {
+      python("require_column", name, as.list(names(data)))
+    }
+  }
+}
+
+# makepredictcall() misses base::scale(x), and garbles scale(x, TRUE, FALSE).
+predict_call <- function(value, call, env) {
+  if (!identical(called_function(call, env), base::scale)) {
+    return(stats::makepredictcall(value, call))
+  }
+  named <- replace(match.call(base::scale, call), 1, list(quote(scale)))
+  replace(stats::makepredictcall(value, named), 1, list(call[[1]]))
+}
+
+called_function <- function(call, env) {
+  if (is.name(call[[1]])) get0(as.character(call[[1]]), env, "function") else eval(call[[1]], env)
 }
 
 add_columns <- function(value, label, translation) {

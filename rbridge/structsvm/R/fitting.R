@@ -36,7 +36,11 @@ read_arguments <- function(written, data) {
   Map(function(name, argument) {
     code <- rlang::quo_get_expr(argument)
     per_row <- name %in% per_row_arguments
-    value <- eval(code, if (per_row || name == "subset") data, rlang::quo_get_env(argument))
+    columns <- if (per_row || name == "subset") data
+    env <- rlang::quo_get_env(argument)
+    value <- withCallingHandlers(eval(code, columns, env), error = function(error) {
+      refuse_misspelt(error, code, columns, env)
+    })
     if (name != "privileged" && (is.function(value) || is.language(value))) {
       refuse(name, " takes values, not a function or a formula.")
     }

@@ -4,7 +4,7 @@ as_frame <- function(data) {
   if (is.null(data) || is.data.frame(data)) {
     return(data)
   }
-  if (is.matrix(data)) {
+  if (is.matrix(data) || is.table(data)) {
     return(as.data.frame(data))
   }
   rows <- if (is.list(data) && !is.null(names(data))) unique(vapply(data, NROW, 0))
@@ -57,16 +57,21 @@ replace_columns <- function(frame, where, with) {
   frame
 }
 
-# Text gets R's order of levels. What looks like numbers or names of rows stays text, so that
-# Python can tell it from categories that the user declared.
+# Text gets R's order of levels. What looks like numbers, with or without a unit, or like names of
+# rows stays text, so that Python can tell it from categories that the user declared.
 text_as_factors <- function(frame) {
   replace_columns(frame, is.character, function(column) {
     if (is.list(column)) {
       return(column)
     }
     labels <- unique(column[!is.na(column)])
+    if (length(labels) > 1000) {
+      return(column)
+    }
     numbers <- all(grepl("^[-+0-9.eE[:space:]]*$", labels, useBytes = TRUE))
-    if (numbers || length(labels) > 1000) column else factor(column)
+    units <- sub("^[-+0-9.,[:space:]]+", "", labels, useBytes = TRUE)
+    measured <- length(labels) > 10 && all(units == units[1])
+    if (numbers || measured) column else factor(column)
   })
 }
 

@@ -32,12 +32,7 @@ learning_notes <- function(call, recipe, value, translation) {
 basis_call <- function(call, translation) {
   functions <- list(scale = base::scale, poly = stats::poly, ns = splines::ns, bs = splines::bs)
   options <- list(poly = c("", "degree"), ns = c("df", "knots"), bs = c("df", "knots", "degree"))
-  called <- call[[1]]
-  called <- if (is.name(called)) {
-    get0(as.character(called), translation$env, "function")
-  } else {
-    eval(called, translation$env)
-  }
+  called <- called_function(call, translation$env)
   kind <- names(Filter(function(known) identical(known, called), functions))
   if (!length(kind)) {
     return(NULL)

@@ -78,10 +78,10 @@ reads_codes <- function(recipe, data, name) {
 
 # Whether the result would change if the column had its training type: months(day) would not.
 reads_type <- function(recipe, data, name) {
-  inputs <- converted <- as_in_training(recipe, data)
+  inputs <- as_in_training(recipe, data)
   agrees <- function() {
-    converted[[name]] <- as_kind(inputs[[name]], recipe$kinds[[name]])
-    same_values(recipe, inputs, converted)
+    converted <- as_kind(inputs[[name]], recipe$kinds[[name]])
+    same_values(recipe, inputs, replace(inputs, name, list(converted)))
   }
   !tryCatch(suppressWarnings(agrees()), error = function(error) FALSE)
 }

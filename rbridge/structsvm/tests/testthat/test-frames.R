@@ -99,6 +99,20 @@ test_that("another type is accepted where the call gives the same values", {
   expect_equal(nobs(quick(heart_disease ~ factor(chartr("3", "?", thal)), data)), nrow(data))
 })
 
+test_that("a misspelt column is found in calls and arguments", {
+  expect_refusal(quick(mpg ~ poly(Wt, 2), mtcars), "no column 'Wt'. Did you mean wt?")
+  expect_refusal(quick(mpg ~ wt, mtcars, weights = Hp), "Did you mean hp?")
+  expect_refusal(quick(mpg ~ wt, mtcars, subset = gears > 3), "Did you mean gear?")
+  expect_refusal(quick(mpg ~ poly(mtcars$am, 2), mtcars), "poly(mtcars$am, 2) fails")
+})
+
+test_that("R's own data sets are read, and text with a unit is not", {
+  expect_equal(nobs(quick(Employed ~ ., longley)), 16)
+  expect_equal(nobs(quick(Survived ~ ., Titanic, weights = Freq)), 24)
+  expect_refusal(quick(len ~ ., transform(ToothGrowth, dose = paste(1:12, "mg"))), "'1 mg'")
+  expect_equal(nobs(quick(len ~ ., transform(ToothGrowth, dose = paste(dose, "mg")))), 60)
+})
+
 test_that("predictions are named by row, and unused columns change nothing", {
   fit <- quick(Species ~ log(Petal.Width) + Sepal.Width, iris)
   rows <- transform(iris, id = paste0("p", 1:150))[c(101, 1, 1), ]

@@ -23,6 +23,7 @@ test_that("scale, poly, ns and bs are learnt again in each fold", {
     median_value ~ scale(dis) * scale(log(rooms)) + scale(cbind(nox, nox^2)),
     median_value ~ scale(dis, scale = FALSE):scale(rooms, center = FALSE) + scale(nox, center = 1) +
       scale(dis, center = TRUE, scale = TRUE) + splines::ns(rooms, df = 2, intercept = FALSE),
+    median_value ~ scale(dis, TRUE, FALSE) + base::scale(rooms),
     median_value ~ poly(dis, degree) + poly(rooms, degree = 2):nox + poly(nox),
     median_value ~ splines::ns(dis, 4) + splines::ns(rooms, knots = 6) + splines::ns(nox),
     median_value ~ splines::bs(dis, df = 5) + splines::bs(rooms, knots = c(6.5, 6), degree = 1)
