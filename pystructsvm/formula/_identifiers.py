@@ -32,14 +32,15 @@ def check_identifiers(
 ) -> None:
     """Look at the columns `swept_in` of `variables`."""
     for v in swept_in:
-        name = names[v]
-        if _NO_HEADING.fullmatch(name):
+        name, values = names[v], variables[:, v]
+        if _NO_HEADING.fullmatch(name) or (name == "X" and _is_from_read_csv(values, table)):
             raise ValueError(
                 f"{quote(name)} looks like row numbers saved with the file. Read it with "
-                f"index_col=0, or leave it out with '. - {quote(name)}'."
+                f"index_col=0, leave it out with '. - {quote(name)}', or use it with "
+                f"'. + {quote(name)}'."
             )
-        if _is_identifier(name, variables[:, v], table):
-            first = show(list(map(int, variables[:3, v])))
+        if _is_identifier(name, values):
+            first = show(list(map(int, values[:3])))
             raise ValueError(
                 f"{name!r} looks like an ID or a row number ({first}, ...), which can give the "
                 f"response away. Leave it out with '. - {quote(name)}', or use it with "
@@ -47,10 +48,13 @@ def check_identifiers(
             )
 
 
-def _is_identifier(name: str, values: Floats, table: Table) -> bool:
-    if name == "X":  # R's name for a first column without a heading, but also an input's
-        leads = table.positions[name] == 0 and len(table.positions) > 2
-        return leads and _count_whole(values) > 0 and bool((np.diff(values) > 0).all())
+def _is_from_read_csv(values: Floats, table: Table) -> bool:
+    """R calls a first column without a heading X, which is also a common name for an input."""
+    leads = table.positions["X"] == 0 and len(table.positions) > 2
+    return leads and _count_whole(values) > 0 and bool((np.diff(values) > 0).all())
+
+
+def _is_identifier(name: str, values: Floats) -> bool:
     if _CALLED_ID.fullmatch(name):
         return _count_whole(values) > _MOST_CODES
     if _CALLED_COUNTER.fullmatch(name):

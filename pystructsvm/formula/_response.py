@@ -38,7 +38,7 @@ def learn_response(
     few = column.labels is not None and len(column.labels) <= _MOST_AMBIGUOUS_VALUES
     response, codes = learn_factor(node, column, weights, table, codes_allowed=few)
     classes = response.levels
-    if not node.is_call(*FACTOR):
+    if len(classes) > 2 and not node.is_call(*FACTOR):  # one of two is a class: NA beside EU
         _misreads.check_missing_marks(source, classes, _MISSING_MARKS)
     if len(classes) == 1:
         raise ValueError(

@@ -16,6 +16,12 @@ from ._syntax import quote
 # The key in a frame's `attrs` under which R lists the columns that it computed for a formula.
 COMPUTED_IN_R = "computed_in_r"
 
+_NOT_FRAMES = {
+    "Series": "For one row, write data.iloc[[0]]; for one column, data[['x']].",
+    "LazyFrame": "Call collect() first.",
+    "str": "Read a file first, as with read_csv.",
+}
+
 
 class ComputedInRError(ValueError):
     """New data lack a column that R code made for the training data."""
@@ -115,10 +121,9 @@ def _as_frame(data: Any) -> pd.DataFrame:
         return pd.DataFrame({column.name: _from_polars(column) for column in data.get_columns()})
     if hasattr(data, "column_names"):
         return pd.DataFrame(data.to_pandas(integer_object_nulls=True))
-    raise ValueError(
-        f"data must be a data frame or a dict of columns, not {type(data).__name__}. "
-        "For arrays, use the scikit-learn estimators."
-    )
+    kind = type(data).__name__
+    advice = _NOT_FRAMES.get(kind, "For arrays, use the scikit-learn estimators.")
+    raise ValueError(f"data must be a data frame or a dict of columns, not {kind}. {advice}")
 
 
 def _from_polars(column: Any) -> Any:

@@ -56,7 +56,7 @@ tol : float, default 1e-4
     The relative duality gap to reach.
 solver : {"auto", "coordinate", "active_set"}, default "auto"
 n_jobs : int, optional
-    The number of threads. Defaults to all cores, and never changes a result.
+    The number of threads: by default OMP_NUM_THREADS, or else all cores. It changes no result.
 progress : bool, optional
     Whether to show a bar. By default one appears after three seconds.
 """
@@ -86,7 +86,9 @@ _OURS = {
     "sample_weight": "weights=",
     "groups": "'| group' in the formula, or cluster= to keep rows together in folds",
     "scaled": "scale=",
+    "nu": "C=, and epsilon= in regression: there is no nu-SVM",
     "tolerance": "tol=",
+    "max_iter": "tol=: a fit runs until it has reached that duality gap",
     "verbose": "progress=",
     "prob.model": "probability=",
 }

@@ -212,6 +212,19 @@ def test_numbered_labels_are_not_measurements(clean, formula, label):
     assert (len(design.group_levels) or design.inputs.levels[0]) == 12
 
 
+@pytest.mark.parametrize("labels", [("EU", "NA"), ("alternative", "null")])
+def test_one_of_two_classes_is_no_missing_mark(clean, labels):
+    assert read_training("y ~ x", clean.assign(y=cycle(*labels)))[0].classes == labels
+
+
+def test_what_is_nearly_a_frame_gets_its_own_advice(clean):
+    design, _ = read_training("y ~ x", clean)
+    near = {"iloc": clean.iloc[0], "collect": pl.from_pandas(clean).lazy(), "read_csv": "a.csv"}
+    for advice, data in near.items():
+        with pytest.raises(ValueError, match=advice):
+            design.read(data, groups=False)
+
+
 def test_factor_makes_a_comparison_exact(clean):
     data = clean.assign(gene=cycle("AA", "Aa", "aa"))
     _, rows = read_training("count ~ I(factor(gene) == 'Aa')", data, task="regression")

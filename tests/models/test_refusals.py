@@ -15,6 +15,8 @@ LABEL, AMOUNT, GROUPED = "label ~ u", "amount ~ u", "label ~ u | arm"
         ({"gamma": 0.1}, r"RBF\(gamma=.*correction_penalty"),
         ({"sigma": 2}, r"RBF\(width="),
         ({"cv": 5}, "folds="),
+        ({"nu": 0.5}, "Use C="),
+        ({"max_iter": 100}, "Use tol="),
         ({"kernal": Linear()}, "Use kernel="),
         ({"colour": 1}, r"svm\(\) has no argument 'colour'\.$"),
         ({"kernel": "radial"}, r"kernel object.*RBF\(width=2\).*'radial'"),
