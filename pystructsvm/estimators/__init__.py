@@ -11,6 +11,7 @@ from ._decisions import (
     pair_names,
     scores_in_pieces,
 )
+from ._fitted_kernels import total_variance
 from ._fitting import fit_machine, grid_decisions, learn_settings
 from ._functions import Expansion, LinearFunction
 from ._inputs import Model, Options, Sample, Setting
@@ -61,4 +62,5 @@ __all__ = [
     "pair_names",
     "part_shapes",
     "scores_in_pieces",
+    "total_variance",
 ]

@@ -1,6 +1,9 @@
 """What the scikit-learn estimators have in common."""
 
+import inspect
+from collections.abc import Callable
 from dataclasses import fields, replace
+from functools import cache
 from typing import Any, ClassVar, Self, cast
 
 import numpy as np
@@ -11,6 +14,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .._arrays import Codes, Floats
+from .._other_names import unknown_keyword
 from .._parallel import thread_budget
 from ..kernels import Kernel
 from ._decisions import classify, scores_in_pieces
@@ -18,6 +22,8 @@ from ._fitting import fit_machine
 from ._inputs import Model, Options, Sample, Setting
 from ._machine import Machine
 from ._weights import ClassWeight, class_weights, row_weights
+
+_OTHER_NAMES = {"probability": "scikit-learn's CalibratedClassifierCV, or a formula function"}
 
 
 class KernelEstimator(BaseEstimator):
@@ -28,6 +34,14 @@ class KernelEstimator(BaseEstimator):
     solver: str
     n_jobs: int | None
     machine_: Machine
+
+    def __new__(cls, *_: Any, **keywords: Any) -> Self:
+        """Explain other packages' keywords, since scikit-learn lets no `__init__` collect them."""
+        own = _keywords_of(cls.__init__)
+        for name in keywords:
+            if own is not None and name not in own:
+                raise unknown_keyword(cls.__name__, name, own, _OTHER_NAMES)
+        return object.__new__(cls)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The parameters; if `deep`, with the kernels' own, such as `kernel__gamma`."""
@@ -160,6 +174,13 @@ class Regressor(RegressorMixin, KernelEstimator):
         if not np.isfinite(amounts).all():
             raise ValueError("y has missing or infinite values.")
         return amounts, 0, weights
+
+
+@cache
+def _keywords_of(constructor: Callable[..., None]) -> list[str] | None:
+    """Those that the constructor takes, or None for a subclass that takes any."""
+    spec = inspect.getfullargspec(constructor)
+    return None if spec.varkw else spec.args[1:] + spec.kwonlyargs
 
 
 def _by_rows(x: Any) -> Floats:

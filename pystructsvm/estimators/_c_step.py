@@ -88,12 +88,12 @@ class _Solver(Subproblem):
 
     gram: core.Gram | None = None
 
-    def solve(self, settings: Sequence[Setting], options: Options) -> Solved:
+    def solve(self, settings: Sequence[Setting], options: Options, proof: bool = True) -> Solved:
         if options.solver == "auto" and self._descent_crawls(settings[0].kernel):
-            solved = super().solve(settings, replace(options, solver="active_set"))
+            solved = super().solve(settings, replace(options, solver="active_set"), proof)
             if solved.gaps.max() <= options.tol:  # unless the free set outgrew its factor
                 return solved
-        return super().solve(settings, options)
+        return super().solve(settings, options, proof)
 
     def _descent_crawls(self, kernel: Kernel) -> bool:
         """Many classes and parts put many hinges at their elbows, on an ill-conditioned kernel."""

@@ -1,9 +1,11 @@
 """From a kernel's description to the core's kernel matrix."""
 
+import numpy as np
 from scipy.sparse import issparse
 
 from .. import _core as core
 from .._arrays import Floats
+from .._memory import pieces
 from ..kernels import RBF, Anova, Kernel, Linear, Polynomial, Spline
 from ._anova import FittedAnova, learn_anova
 
@@ -54,10 +56,16 @@ def number(parameter: object) -> float:
     return parameter
 
 
+def total_variance(x: Floats, weights: Floats) -> float:
+    """The sum of the columns' weighted variances."""
+    shares, total = weights / weights.sum(), 0.0
+    for columns in pieces(x.shape[1], len(x)):
+        # Exactly zero in a constant column, however far from the origin.
+        deviations = x[:, columns] - x[0, columns]
+        deviations -= np.einsum("i,ij->j", shares, deviations)
+        total += float(np.einsum("ij,ij,i->", deviations, deviations, shares))
+    return total
+
+
 def _default_gamma(x: Floats, weights: Floats) -> float:
-    shares = weights / weights.sum()
-    deviations = x - x[0]  # exactly zero in a constant column, however far from the origin
-    deviations -= shares @ deviations
-    deviations *= deviations
-    variance = float((shares @ deviations).sum())
-    return 1 / variance if variance > 0 else 1.0
+    return 1 / (total_variance(x, weights) or 1.0)

@@ -1,9 +1,10 @@
 """The keywords that the formula functions share, and the ones that belong to other packages."""
 
-import difflib
 import inspect
 from collections.abc import Callable, Mapping
 from typing import Any, TypedDict, TypeVar
+
+from .._other_names import unknown_keyword
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -69,15 +70,6 @@ FIT_DOC = (
 )
 
 _OURS = {
-    "cost": "C=, or lam= in msvm",
-    "C": "lam = 1 / (2 n C) in msvm, and C= in the other models",
-    "lam": "C = 1 / (2 n lam)",
-    "gamma": "kernel=RBF(gamma=...), or correction_penalty= for the gamma of the SVM+ papers",
-    "sigma": "kernel=RBF(width=...), or RBF(gamma=...) for kernlab's sigma",
-    "width": "kernel=RBF(width=...)",
-    "kpar": "a kernel object, such as kernel=RBF(gamma=...)",
-    "degree": "kernel=Polynomial(degree=...)",
-    "coef0": "kernel=Polynomial(coef0=...)",
     "type": "task=",
     "cv": "folds=",
     "cross": "folds=",
@@ -86,9 +78,6 @@ _OURS = {
     "sample_weight": "weights=",
     "groups": "'| group' in the formula, or cluster= to keep rows together in folds",
     "scaled": "scale=",
-    "nu": "C=, and epsilon= in regression: there is no nu-SVM",
-    "tolerance": "tol=",
-    "max_iter": "tol=: a fit runs until it has reached that duality gap",
     "verbose": "progress=",
     "prob.model": "probability=",
 }
@@ -111,7 +100,4 @@ def refuse_unknown(function: Callable[..., Any], given: Mapping[str, Any], share
             continue
         *named, _ = inspect.signature(function).parameters  # the last collects the shared ones
         own = [*named, *shared.__annotations__]
-        near = [f"{each}=" for each in difflib.get_close_matches(name, own, n=1, cutoff=0.75)]
-        advice = _OURS.get(name) or next(iter(near), None)
-        message = f"{function.__name__}() has no argument {name!r}."
-        raise TypeError(f"{message} Use {advice}." if advice else message)
+        raise unknown_keyword(function.__name__, name, own, _OURS)

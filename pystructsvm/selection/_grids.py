@@ -7,10 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from .._arrays import Floats
-from ..formula import Inputs
+from ..estimators import total_variance
+from ..formula import Inputs, Scale
 from ..kernels import RBF, Kernel, Linear, Polynomial, Spline
 from ._analytic import standard_deviation
-from ._method import Scale
 from ._metrics import Cost
 from ._per_group import PerGroup
 from ._search import Axis
@@ -34,10 +34,7 @@ class Space:
     @cached_property
     def variance(self) -> float:
         """The total variance of the columns."""
-        centred = self.x - self.x[0]  # exact zeros for constant columns
-        centred -= np.average(centred, axis=0, weights=self.weights)
-        total = np.einsum("ij,ij,i->", centred, centred, self.weights) / self.weights.sum()
-        return float(total) or 1.0
+        return total_variance(self.x, self.weights) or 1.0
 
     def size(self, kernels: Axis) -> float:
         """Roughly the variance of the kernels' features. C and the penalties scale with it."""

@@ -8,8 +8,7 @@ import numpy as np
 
 from .._arrays import Floats
 from ..estimators import Model, Options, class_weights
-from ..formula import Design, Rows
-from ..formula import Scale as Scale
+from ..formula import Design, Rows, Scale
 from ._folds import Folds, Split
 from ._response import classes_of, response
 from ._tuning import Tuning

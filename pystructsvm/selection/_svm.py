@@ -1,7 +1,6 @@
 """The recipe of a single machine: the SVM, SVM+, SVM+MTL or the multicategory SVM."""
 
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -151,13 +150,15 @@ class SVMRecipe(Recipe):
     def _search(
         self, model: Model, axes: dict[str, Axis], setup: Setup, rows: Rows
     ) -> tuple[Candidate, Tuning]:
-        @cache  # every fold asks for the same ones
-        def setting(*values: Any) -> Setting:
-            return self._setting(dict(zip(axes, values, strict=True)))
+        made: dict[tuple[Any, ...], Setting] = {}  # every fold asks for the same ones
+
+        def setting(candidate: Candidate) -> Setting:
+            key = tuple(candidate.values())
+            return made.get(key) or made.setdefault(key, self._setting(candidate))
 
         def decide(candidates: list[Candidate], train: Rows, held_out: Rows) -> Floats:
             analytic = self._analytic(setup, train)
-            settings = [setting(*(candidate | analytic).values()) for candidate in candidates]
+            settings = [setting(candidate | analytic) for candidate in candidates]
             return decide_settings(model, settings, setup, train, held_out)
 
         return search(axes, decide, setup, rows, model, cost=self.cost, stage=model)

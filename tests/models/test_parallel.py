@@ -96,6 +96,7 @@ def test_overlapping_jobs_give_blas_its_threads_back():
         parallel_map(lambda _: (second_in.set(), first_out.wait(30)), range(2))
 
     with threadpool_limits(2, "blas"), ThreadPoolExecutor(2) as pool:
+        before = blas_threads()  # cvxpy's solvers may have loaded a BLAS with no threads
         for future in [pool.submit(first), pool.submit(second)]:
             future.result()
-        assert blas_threads() == {2}
+        assert blas_threads() == before >= {2}

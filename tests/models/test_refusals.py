@@ -28,6 +28,20 @@ def test_other_packages_names_point_to_ours(trial, keywords, message):
 
 
 @pytest.mark.parametrize(
+    ("estimator", "name", "advice"),
+    [
+        ("SVMClassifier", "gamma", r"kernel=RBF\(gamma="),
+        ("SVMRegressor", "epsilom", "epsilon="),
+        ("MSVMClassifier", "C", "lam ="),
+        ("SVMPlusClassifier", "probability", "scikit-learn's CalibratedClassifierCV"),
+    ],
+)
+def test_so_do_the_estimators(estimator, name, advice):
+    with pytest.raises(TypeError, match=f"{estimator}.*{name}.*Use {advice}"):
+        getattr(ssvm, estimator)(**{name: 1})
+
+
+@pytest.mark.parametrize(
     ("function", "formula", "keywords", "message"),
     [
         (ssvm.svm, LABEL, {"C": 0}, "C must be a positive number, not 0"),
