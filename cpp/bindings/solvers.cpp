@@ -49,6 +49,8 @@ void bind_solvers(py::module_& module) {
            [](const Sweep& s) { return s.each([](const auto& x) { return x.certificate.gap; }); })
       .def("coordinate_steps",
            [](const Sweep& s) { return s.each([](const auto& x) { return x.coordinate_steps; }); })
+      .def("splitting_steps",
+           [](const Sweep& s) { return s.each([](const auto& x) { return x.splitting_steps; }); })
       .def("active_set_steps",
            [](const Sweep& s) { return s.each([](const auto& x) { return x.active_set_steps; }); });
 

@@ -21,7 +21,9 @@ class CoordinateSolver {
  public:
   struct Progress {
     Index steps = 0, free = 0;
-    double work = 0;  // in entries of H read
+    Index rows = 0;        // that have an active variable
+    double shortfall = 0;  // the gap over its target
+    double work = 0;       // in entries of H read
   };
   using Handover = std::function<bool(const Progress&)>;
 
@@ -88,6 +90,9 @@ class CoordinateSolver {
       if (loose && (length(active) > 256 || records.idle_rounds > 0)) recentre();
       Survey found = survey(dual_, point_, active, blocks.part.scale(), dual_objective_);
       progress_.free = found.free;
+      progress_.shortfall = found.gap / target;
+      progress_.rows =
+          dual_.terms.front().outputs() > 1 ? dual_.count_rows(active) : length(active);
 
       const bool finished = found.gap <= target || stalled || exhausted();
       if (finished && shrinking_.whole()) return true;

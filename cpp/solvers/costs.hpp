@@ -3,6 +3,7 @@
 
 #include "solvers/coordinate.hpp"
 #include "solvers/free_set.hpp"
+#include "solvers/splitting.hpp"
 
 namespace structsvm {
 
@@ -27,6 +28,11 @@ inline bool finishes_from(const Dual& dual, const VectorXd& start) {
   return dual.bounded() ? dual.size() <= 1200 && cost < 3e7 : cost < kQuickFinish;
 }
 
+// A descent that is nearly there gets longer to arrive.
+inline double patience(const CoordinateSolver::Progress& progress) {
+  return progress.shortfall < 30 ? 3 : 1;
+}
+
 // Coordinate descent finds most of the free set quickly, and may then crawl. So it hands over once
 // it has cost as much as the exact finish would, or early where that finish is certain to follow.
 inline bool time_to_finish(const Dual& dual, const CoordinateSolver::Progress& progress) {
@@ -34,7 +40,19 @@ inline bool time_to_finish(const Dual& dual, const CoordinateSolver::Progress& p
   const bool certain = !dual.bounded() && cost < kQuickFinish;
   const auto size = static_cast<double>(dual.size());
   const double passes = 2 * size * size + 1e6;  // the finish visits every variable many times
-  return progress.steps > 2 * dual.size() && progress.work > cost / (certain ? 4 : 1) + passes;
+  return progress.steps > 2 * dual.size() &&
+         progress.work > cost * (certain ? 0.25 : patience(progress)) + passes;
+}
+
+// The cost of splitting is that of a few factorisations and a few hundred steps. Descent slows with
+// the number of free variables in a row, so the more there are or may be, the sooner it gives way.
+inline bool time_to_split(const Dual& dual, const CoordinateSolver::Progress& progress) {
+  if (progress.rows > Splitting::kMostRows) return false;
+  const auto rows = static_cast<double>(progress.rows), free = static_cast<double>(progress.free);
+  const auto channels = static_cast<double>(dual.channels());
+  const double cost = rows * (rows * (0.25 * rows + 100 + 8 * channels) + 3000 * channels);
+  const double crowding = std::max({1.0, free / (2 * rows), channels / 5});
+  return progress.work * std::pow(crowding, 3) > patience(progress) * cost;
 }
 
 }  // namespace structsvm

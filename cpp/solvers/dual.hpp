@@ -72,6 +72,8 @@ class Dual : public Problem, public Equalities {
     return rows;
   }
 
+  Index count_rows(const Indices& variables) const { return length(distinct_rows(variables).rows); }
+
   // sums(targets) += H(targets, moved) steps, with the kernel in the precision of T.
   template <class T>
   void add_product(const Indices& targets, const Indices& moved, const VectorXd& steps,

@@ -22,7 +22,9 @@ inline bool absorb_residual(const Dual& dual, const Indices& variables, VectorXd
   for (int pass = 0; pass < 200 && moved; ++pass) {
     if (residual.lpNorm<Eigen::Infinity>() <= tolerance) return true;
     moved = false;
+    Index visited = 0;
     for (const Index j : variables) {
+      if (++visited % 256 == 0 && residual.lpNorm<Eigen::Infinity>() <= tolerance / 64) return true;
       double norm = 0;
       dual.for_each_equality(j, [&](Index, double value) { norm += value * value; });
       const double step = -dual.pull(j, residual) / norm;

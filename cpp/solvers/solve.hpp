@@ -21,7 +21,7 @@ struct Settings {
 struct Solution {
   Iterate point;
   Certificate certificate;
-  Index coordinate_steps = 0, active_set_steps = 0;
+  Index coordinate_steps = 0, splitting_steps = 0, active_set_steps = 0;
 };
 
 // The point must have an exact gradient, and has one afterwards.
@@ -93,10 +93,12 @@ class Solver {
   }
 
   // A nearly optimal point, if the problem is one for the methods that work on a weight vector.
+  // With many classes they are slower than splitting, unless the rows are many too.
   std::optional<Iterate> linear_start(const Dual& dual) const {
     const Features* features = dual.terms.front().gram->features();
     if (dual.terms.size() > 1 || features == nullptr) return std::nullopt;
     const Index dimension = features->dimension();
+    if (dual.channels() >= 8 && dual.size() <= 5000 * dual.channels()) return std::nullopt;
     const bool tall = dimension <= 1000 && dual.size() >= 10 * dimension;
     if (dual.size() <= (tall && dimension <= 32 ? 100 : 2000)) return std::nullopt;
     return tall ? LinearNewton(dual).run(settings_.tolerance)
@@ -105,9 +107,13 @@ class Solver {
 
   // The functions are within sqrt(2 gap) of the optimal ones. Where they are nearly constant, a gap
   // that is small beside the objective still leaves their signs in doubt.
+  static double gap_for_signs(const Certificate& found) {
+    return found.objective > 0 ? 0.005 * found.norm / found.objective : 0;
+  }
+
   static bool signs_in_doubt(const Dual& dual, const Solution& solution) {
     const Certificate& found = solution.certificate;
-    const bool doubt = !dual.bounded() || found.gap * found.objective > 0.005 * found.norm;
+    const bool doubt = !dual.bounded() || found.gap > gap_for_signs(found);
     return doubt && finish_cost(dual, solution.point.a) < kQuickFinish;
   }
 
@@ -120,11 +126,32 @@ class Solver {
     return certificate.has_value();
   }
 
+  // Returns false if it fell short.
+  bool split(const Dual& dual, Solution& solution) const {
+    const auto wanted = [&](const Certificate& found) {
+      return std::min(settings_.tolerance, std::max(gap_for_signs(found), 1e-11));
+    };
+    Splitting solver(dual, solution.point);
+    solution.certificate = solver.solve(wanted);
+    solution.splitting_steps += solver.steps();
+    return solution.certificate.gap <= wanted(solution.certificate);
+  }
+
   void chain(const Dual& dual, bool direct, Solution& solution) {
     const auto solved = [&] { return solution.certificate.gap <= settings_.tolerance; };
     if (!direct) {
-      const auto handover = [&](const auto& progress) { return time_to_finish(dual, progress); };
-      if (descend(dual, handover, solution)) {
+      bool may_split = Splitting::suits(dual), splitting = false;
+      const auto handover = [&](const auto& progress) {
+        splitting = may_split && time_to_split(dual, progress);
+        return splitting || time_to_finish(dual, progress);
+      };
+      bool ended = descend(dual, handover, solution);
+      if (splitting) {
+        if (split(dual, solution)) return;
+        may_split = false;
+        ended = descend(dual, handover, solution);
+      }
+      if (ended) {
         if (solved() && !signs_in_doubt(dual, solution)) return;
         if (finish_cost(dual, solution.point.a) == kInfinity) return;
       }

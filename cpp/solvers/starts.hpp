@@ -83,6 +83,9 @@ inline std::vector<Iterate> starts_for(const Dual& dual, const Problem& unit, Pe
 
   std::vector<Iterate> starts{rescaled(unit, own != nullptr ? *own : *other, penalties.C)};
   if (own == nullptr) return starts;
+  // With many classes few variables reach their upper bounds, and then C hardly matters.
+  if (Splitting::suits(dual) && own->penalties.C < penalties.C)
+    starts.push_back(own->solution.point);
   if (finishes_from(dual, starts[0].a)) {
     if (other != nullptr) starts.push_back(rescaled(unit, *other, penalties.C));
   } else if (!corrected && own != fits.data() && own[-1].penalties.C < own->penalties.C / 1.01) {
