@@ -13,9 +13,11 @@ namespace structsvm {
 template <class T, class Column>
 void add_columns(const Indices& rows, const Column& column, const Matrix<T>& coef, Matrix<T>& out,
                  Team& team) {
-  const auto [lowest, highest] = std::minmax_element(rows.begin(), rows.end());
-  const Index first = *lowest, span = *highest - first + 1, count = coef.rows();
-  Matrix<T> sums = Matrix<T>::Zero(span, coef.cols());
+  const Eigen::Map<const Codes> places(rows.data(), length(rows));
+  const Index first = places.minCoeff(), span = places.maxCoeff() - first + 1, count = coef.rows();
+  const bool consecutive = is_run(rows);
+  Matrix<T> apart = Matrix<T>::Zero(consecutive ? 0 : span, coef.cols());
+  Matrix<T>& sums = consecutive ? out : apart;
   const auto flops = static_cast<double>(8 * span * coef.size());
   team.split(span, 1024, flops, [&](Index begin, Index end) {
     const auto part = [&](Index c) {
@@ -33,7 +35,7 @@ void add_columns(const Indices& rows, const Column& column, const Matrix<T>& coe
       for (Index o = 0; o < coef.cols(); ++o) sum(o) += coef(c, o) * part(c);
     }
   });
-  for (Index o = 0; o < coef.cols(); ++o) {
+  for (Index o = 0; o < coef.cols() && !consecutive; ++o) {
     for (Index r = 0; r < length(rows); ++r) out(r, o) += sums(rows[r] - first, o);
   }
 }

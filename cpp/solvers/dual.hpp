@@ -93,8 +93,15 @@ class Dual : public Problem, public Equalities {
         const double* loading = term.loadings.col(o).data();
         const T* value = values.col(o).data();
         const double weight = term.weight;
+        const Index *channels = channel.data(), *places = to.places.data();
+        double* __restrict sum = sums.data();
+        if (everywhere) {
+          for (Index j = 0, n = size(); j < n; ++j)
+            sum[j] += weight * loading[channels[j]] * value[places[j]];
+          continue;
+        }
         for (Index k = 0; k < length(targets); ++k) {
-          sums[targets[k]] += weight * loading[channel[targets[k]]] * value[to.places[k]];
+          sum[targets[k]] += weight * loading[channels[targets[k]]] * value[places[k]];
         }
       }
     }
@@ -114,7 +121,7 @@ class Dual : public Problem, public Equalities {
   };
 
   bool is_all(const Indices& variables) const {
-    return length(variables) == size() && std::is_sorted(variables.begin(), variables.end());
+    return length(variables) == size() && is_run(variables);
   }
 
   Rows distinct_rows(const Indices& variables) const {

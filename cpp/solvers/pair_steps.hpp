@@ -139,7 +139,7 @@ class PairSteps {
       const Pack correlation = simd::load(correlations + k);
       const Pack eliminated = simd::load(slopes + k) - correlation * slope;
       const Pack pull = simd::max(violations(eliminated, rises + k, falls + k), Pack{});
-      best.push(pull * pull / simd::max(T{1} - correlation * correlation, least));
+      best.push(simd::rough_ratio(pull * pull, simd::max(T{1} - correlation * correlation, least)));
     }
     const auto [j, gain] = best.result();
     return gain > 0 ? j : i;

@@ -88,6 +88,16 @@ inline Pack<double> max(Pack<double> a, Pack<double> b) { return _mm256_max_pd(a
 inline Pack<double> min(Pack<double> a, Pack<double> b) { return _mm256_min_pd(a, b); }
 #endif
 
+// a / b, to four digits or so.
+template <class P>
+P rough_ratio(P a, P b) {
+  return a / b;
+}
+
+#if defined(__AVX512F__)
+inline Pack<float> rough_ratio(Pack<float> a, Pack<float> b) { return a * _mm512_rcp14_ps(b); }
+#endif
+
 template <class T>
 Eigen::Array<T, kLanes<T>, 1> lanes(Pack<T> pack) {
   Eigen::Array<T, kLanes<T>, 1> values;

@@ -36,6 +36,13 @@ inline Indices all_of(Index count) {
   return indices;
 }
 
+// Whether each index is one more than the one before.
+inline bool is_run(const Indices& indices) {
+  Index breaks = 0;
+  for (Index k = 0; k < length(indices); ++k) breaks |= indices[k] ^ (indices[0] + k);
+  return breaks == 0;
+}
+
 // The numbers below `count` that pass a test, on which the loop does not branch.
 template <class Test>
 Indices where(Index count, const Test& test) {
