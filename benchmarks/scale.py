@@ -1,4 +1,4 @@
-"""Memory at the largest sizes, many groups, a formula's overhead, and the gain from threads."""
+"""The largest sizes, many groups and classes, a formula's overhead, racing, and threads."""
 
 import resource
 import sys
@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
+from unittest.mock import patch
 
 import pandas as pd
 from harness import Row, arrays, frame, main, simulated, timed
@@ -52,6 +53,38 @@ def groups(threads: int) -> Iterator[Row]:
     }
 
 
+def classes(threads: int) -> Iterator[Row]:
+    """The MSVM on the 26 letters, which is too large for the peer."""
+    for rows, lam in [(300, 1e-4), (1000, 1e-2), (1000, 1e-4), (3000, 1e-4)]:
+        model = ssvm.MSVMClassifier(lam, kernel=ssvm.RBF(gamma=1 / 16), n_jobs=threads)
+        fit, seconds = timed(partial(model.fit, *arrays("letter", rows)))
+        yield {"rows": rows, "lam": lam, "s": seconds, "gap": fit.duality_gap_}
+
+
+def racing(threads: int) -> Iterator[Row]:
+    """Default tuning on 20,000 rows, beside the same grid searched on all of them."""
+    x, y = arrays("shuttle", 30_000)
+    shuttle = pd.DataFrame(x).add_prefix("x").assign(y=y == pd.Series(y).mode()[0])
+    for name, data in {
+        "simulated": simulated(30_000).drop(columns="g"),
+        "shuttle": shuttle,
+    }.items():
+        test = data[20_000:]
+        fit = partial(ssvm.svm, "y ~ .", data[:20_000], n_jobs=threads, progress=False)
+        raced, seconds = timed(fit)
+        _, single = timed(partial(fit, **raced.params))
+        with patch("pystructsvm.selection._search.FEWEST_RACED", len(data)):
+            full, unraced = timed(fit)
+        yield {
+            "data": name,
+            "raced, s": seconds,
+            "in single fits": seconds / single,
+            "whole grid, s": unraced,
+            "test error, raced": (raced.predict(test) != test["y"]).mean(),
+            "whole grid": (full.predict(test) != test["y"]).mean(),
+        }
+
+
 def formula(threads: int) -> Iterator[Row]:
     for name, data in [
         ("heart", frame("heart")),
@@ -85,4 +118,4 @@ def two_threads(_: int) -> Iterator[Row]:
 
 
 if __name__ == "__main__":
-    main(__doc__, {f.__name__: f for f in (memory, groups, formula, two_threads)})
+    main(__doc__, {f.__name__: f for f in (memory, groups, classes, formula, racing, two_threads)})
