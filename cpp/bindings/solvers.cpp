@@ -2,6 +2,7 @@
 #include "problems/msvm.hpp"
 #include "problems/svm_mtl.hpp"
 #include "problems/svm_plus.hpp"
+#include "solvers/sweep.hpp"
 
 namespace structsvm::bindings {
 namespace {

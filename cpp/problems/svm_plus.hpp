@@ -28,8 +28,9 @@ inline Problem svm_plus(const GramPtr& gram, const GramPtr& correction, const Co
 
   MatrixXd slacks = MatrixXd::Ones(4, 1);
   if (margins.epsilon) slacks = Eigen::Matrix2d::Identity().replicate(2, 1);
-  problem.terms = {{gram, Eigen::Vector4d(1, -1, 0, 0), one_block(margins.rows())},
-                   {correction, slacks, groups}};
+  MatrixXd signs(4, 1);
+  signs << 1, -1, 0, 0;
+  problem.terms = {{gram, signs, one_block(margins.rows())}, {correction, slacks, groups}};
   return problem;
 }
 

@@ -8,7 +8,7 @@
 // zero, and while they stay the same, u and the multipliers m are linear in t.
 #pragma once
 
-#include "solvers/sweep.hpp"
+#include "solvers/finish.hpp"
 
 namespace structsvm {
 

@@ -1,7 +1,7 @@
 // Reads the primal's functions off a solution.
 #pragma once
 
-#include "solvers/sweep.hpp"
+#include "solvers/fit.hpp"
 
 namespace structsvm {
 

@@ -50,9 +50,17 @@ class HessianBlock {
   // The length of a column, which is padded with zeros to whole registers.
   Index padded_size() const { return scales_.size(); }
 
-  // The equalities that the variables take part in, and those rows of the scaled A.
+  // The equalities that the variables take part in.
   const Indices& equalities() const { return equalities_; }
-  auto constraint(Index place) const { return constraints_.col(place); }
+
+  // values += factor times the row of the scaled A that has this place among them.
+  void add_constraint(Index place, T factor, T* values) const {
+    const auto [begin, end] = spans_[place];
+    const T* constraint = &constraints_(0, place);
+    for (Index k = begin; k < end; k += simd::kLanes<T>) {
+      simd::store(values + k, simd::load(values + k) + factor * simd::load(constraint + k));
+    }
+  }
 
   const T* column(Index k) {
     if (ready_[k] == 0) build(k);
@@ -65,7 +73,7 @@ class HessianBlock {
     auto values = columns_.row(k).transpose();
     values.array() *= scales_[k] * scales_.array();
     dual_->for_each_equality(variables_[k], [&](Index e, double value) {
-      values += static_cast<T>(weights_[e] * value) * scales_[k] * constraint(place_of_[e]);
+      add_constraint(place_of_[e], static_cast<T>(weights_[e] * value) * scales_[k], values.data());
     });
     values[k] = 1;
     ready_[k] = 1;
@@ -73,11 +81,15 @@ class HessianBlock {
 
   void load_constraints() {
     for (const Index e : std::exchange(equalities_, {})) place_of_[e] = -1;
-    for (const Index j : variables_) {
-      dual_->for_each_equality(j, [&](Index e, double) {
-        if (place_of_[e] >= 0) return;
-        place_of_[e] = length(equalities_);
-        equalities_.push_back(e);
+    spans_.clear();
+    for (Index k = 0; k < size(); ++k) {
+      dual_->for_each_equality(variables_[k], [&](Index e, double) {
+        if (place_of_[e] < 0) {
+          place_of_[e] = length(equalities_);
+          equalities_.push_back(e);
+          spans_.emplace_back(k - k % simd::kLanes<T>, k);
+        }
+        spans_[place_of_[e]].second = k + 1;
       });
     }
     constraints_.setZero(scales_.size(), length(equalities_));
@@ -96,6 +108,7 @@ class HessianBlock {
   HessianRows<T> rows_;
   Block<T> columns_;
   Matrix<T> constraints_;
+  std::vector<std::pair<Index, Index>> spans_;  // outside which each of those is zero
   Vector<T> scales_;
   std::vector<char> ready_;
 };

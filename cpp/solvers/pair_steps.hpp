@@ -186,7 +186,7 @@ class PairSteps {
       const Index e = block_.equalities()[k];
       const double change = block_.weights()[e] * residual_[e];
       point_.multipliers[e] += change;
-      slopes_ += static_cast<T>(change) * block_.constraint(k);
+      block_.add_constraint(k, static_cast<T>(change), slopes_.data());
       largest = std::max(largest, std::abs(residual_[e]) * std::sqrt(dual_.stiffness()[e]));
     }
     return largest;

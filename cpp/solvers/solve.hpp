@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
-#include "solvers/active_set.hpp"
 #include "solvers/costs.hpp"
+#include "solvers/finish.hpp"
 #include "solvers/linear_newton.hpp"
 #include "solvers/linear_sweeps.hpp"
 
@@ -17,30 +17,6 @@ struct Settings {
   Method method = Method::automatic;
   bool proof = true;  // of the gap, in double precision
 };
-
-struct Solution {
-  Iterate point;
-  Certificate certificate;
-  Index coordinate_steps = 0, splitting_steps = 0, active_set_steps = 0;
-};
-
-// The point must have an exact gradient, and has one afterwards.
-inline void finish_exactly(const Dual& dual, double tolerance, Solution& solution) {
-  const Indices all = all_of(dual.size());
-  const auto finish = [&](double slack, bool afresh) {
-    ActiveSetSolver solver(dual, solution.point);
-    const bool finished = solver.solve(20'000 + 100 * dual.size(), slack);
-    if (!finished) restore_feasibility(dual, solution.point.a);
-    if (!finished || afresh) dual.refresh(all, solution.point);
-    solution.active_set_steps += solver.steps();
-    solution.certificate = certify(dual, solution.point);
-    return finished;
-  };
-  if (!finish(1e-11, false) || solution.certificate.gap <= tolerance) return;
-  // The last digits matter only where the objective is tiny beside C.
-  dual.refresh(all, solution.point);
-  finish(1e-15, true);
-}
 
 // For a run of problems that differ only in their penalties.
 class Solver {
@@ -93,13 +69,13 @@ class Solver {
   }
 
   // A nearly optimal point, if the problem is one for the methods that work on a weight vector.
-  // With many classes they are slower than splitting, unless the rows are many too.
   std::optional<Iterate> linear_start(const Dual& dual) const {
     const Features* features = dual.terms.front().gram->features();
     if (dual.terms.size() > 1 || features == nullptr) return std::nullopt;
     const Index dimension = features->dimension();
-    if (dual.channels() >= 8 && dual.size() <= 5000 * dual.channels()) return std::nullopt;
     const bool tall = dimension <= 1000 && dual.size() >= 10 * dimension;
+    // With many classes, Newton's method is slower than splitting unless the rows are many too.
+    if (tall && dual.channels() >= 8 && dual.size() <= 5000 * dual.channels()) return std::nullopt;
     if (dual.size() <= (tall && dimension <= 32 ? 100 : 2000)) return std::nullopt;
     return tall ? LinearNewton(dual).run(settings_.tolerance)
                 : LinearSweeps(dual).run(settings_.tolerance);

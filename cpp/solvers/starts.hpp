@@ -4,20 +4,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "solvers/solve.hpp"
+#include "solvers/costs.hpp"
+#include "solvers/fit.hpp"
 
 namespace structsvm {
-
-// C multiplies the bounds, and `correction` divides the weight of every term but the first.
-struct Penalties {
-  double C = 1, correction = 1;
-};
-
-// A solution with what it was solved for, so that it can start another.
-struct Fit {
-  Penalties penalties;
-  Solution solution;
-};
 
 // The most similar of the fits, or none where a cold start would be quicker and round less.
 inline const Fit* nearest(const std::vector<Fit>& fits, Penalties penalties, bool corrected) {

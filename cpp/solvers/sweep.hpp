@@ -1,16 +1,10 @@
 // Solves one problem at many penalties, each from the solutions so far.
 #pragma once
 
+#include "solvers/solve.hpp"
 #include "solvers/starts.hpp"
 
 namespace structsvm {
-
-inline Problem with_penalties(Problem problem, Penalties penalties) {
-  problem.lower *= penalties.C;
-  problem.upper *= penalties.C;
-  for (Index t = 1; t < length(problem.terms); ++t) problem.terms[t].weight /= penalties.correction;
-  return problem;
-}
 
 // `earlier` are fits of a problem with the same variables and bounds, but another kernel or p.
 inline std::vector<Fit> sweep(const Problem& unit, const std::vector<Penalties>& grid,
