@@ -15,6 +15,7 @@ class HessianBlock {
   void attach(const Dual& dual) {
     dual_ = &dual;
     std::vector<double> term_weights;
+    term_weights.reserve(dual.terms.size());
     for (const Term& term : dual.terms) term_weights.push_back(term.weight);
     const VectorXd weights = 0.2 * dual.stiffness();
     // Any weights give the same solution, so the old ones stay while they are of the right size.
