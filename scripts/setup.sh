@@ -24,7 +24,12 @@ need_packages() {
 }
 
 # install_package EXTRA,EXTRA: an editable install. It recompiles only what has changed.
+# After INSTALLED=1 it only activates .venv, so that scripts can run side by side.
 install_package() {
+  if [[ -n ${INSTALLED-} ]]; then
+    source .venv/bin/activate
+    return
+  fi
   local python=${PYTHON:-python3}
   command -v c++ >/dev/null || need_packages g++
   "$python" -c 'import ensurepip, os, sysconfig
