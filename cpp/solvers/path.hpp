@@ -48,8 +48,10 @@ class PathTracer {
         asked = length(path_.knots);
         if (limits.should_stop(path_)) return finish(recorded_C_);
       }
-      const bool cycling = stalled_ > limits.stalls_per_variable * (25 + length(elbow_.basis()));
-      cycling ? leap(last_t) : check(last_t);
+      if (elbow_.t() <= leapt_to_ * (1 - 10 * leap_)) leaps_ = 0;
+      // A long leap can pass over breakpoints, so a tie that survives one gets another step too.
+      const Index patience = limits.stalls_per_variable * (25 + length(elbow_.basis())) + leaps_;
+      stalled_ > patience ? leap(last_t) : check(last_t);
     }
     path_.reached_end = true;
     return finish(last_C);
@@ -195,9 +197,8 @@ class PathTracer {
 
   // Steps over a tie, and further each time that this does not get past it.
   void leap(double last_t) {
-    const double t = elbow_.t();
-    leap_ = t > leapt_to_ * (1 - 10 * leap_) ? std::min(10 * leap_, 1e-2) : kLeastLeap;
-    leapt_to_ = std::max(last_t, t * (1 - leap_));
+    leap_ = leaps_++ > 0 ? std::min(10 * leap_, 1e-2) : kLeastLeap;
+    leapt_to_ = std::max(last_t, elbow_.t() * (1 - leap_));
     ++path_.repairs;
     restart(leapt_to_);
   }
@@ -242,6 +243,7 @@ class PathTracer {
   double recorded_C_ = 0;  // where the last recorded segment ends
   double checked_t_ = 0, leap_ = kLeastLeap, leapt_to_ = kInfinity;
   Index unchecked_ = 0, stalled_ = 0;
+  Index leaps_ = 0;  // over the present tie
 };
 
 }  // namespace structsvm
