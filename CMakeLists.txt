@@ -52,8 +52,8 @@ foreach(set IN LISTS STRUCTSVM_INSTRUCTION_SETS)
   target_compile_definitions(_core_${set} PRIVATE STRUCTSVM_MODULE=_core_${set})
   target_compile_options(_core_${set} PRIVATE ${flags_${set}} -ffp-contract=fast -fno-math-errno
                          -fno-trapping-math -fopenmp-simd)
-  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND set STREQUAL "avx512")
-    # GCC's own AVX-512 headers leave registers undefined on purpose, and then warn (bug 105593).
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND (set STREQUAL "avx512" OR STRUCTSVM_SANITIZE))
+    # GCC warns of its own AVX-512 headers (bug 105593) and, with sanitizers, of std::vector<bool>.
     target_compile_options(_core_${set} PRIVATE -Wno-maybe-uninitialized -Wno-uninitialized)
   endif()
   if(STRUCTSVM_SANITIZE)
