@@ -121,10 +121,11 @@ class AnovaTerms {
         return plain([&](Pack s, Pack t) { return (s == t ? Pack{} + 1 : Pack{}) - constant; });
       case Shape::kGaussian:
         return centred(
-            [](Pack s, Pack t) { return simd::exp2_negative<double>((s - t) * (t - s) * kLog2E); });
+            [](Pack s, Pack t) { return linked(GaussianLink(1), (s - t) * (t - s) * kLog2E); });
       case Shape::kPolynomial:
-        return centred(
-            [&](Pack s, Pack t) { return PolynomialLink{1, constant, degree_}(s * t + constant); });
+        return centred([&](Pack s, Pack t) {
+          return linked(PolynomialLink{1, constant, degree_}, s * t + constant);
+        });
     }
   }
 

@@ -14,6 +14,7 @@ using PointsView = Eigen::Ref<const RowMatrix<double>>;
 constexpr double kLog2E = 1.442695040888963407360;
 
 // A link turns u . v + offset(u) + offset(v) into a kernel value, where u = scale (x - centre).
+// It works in place on an array of registers.
 
 // -|x - x'|^2 / 2, which is no kernel, but what the Gaussians of a grid have in common.
 struct DistanceLink {
@@ -21,10 +22,8 @@ struct DistanceLink {
   static double scale() { return 1; }
   static double offset(double squared_norm) { return -squared_norm / 2; }
   static double amplification(double /*squared_norm*/) { return 1; }
-  template <class Pack>
-  Pack operator()(Pack x) const {
-    return x;
-  }
+  template <class Packs>
+  void operator()(Packs& /*x*/) const {}
 };
 
 // exp(-gamma |x - x'|^2)
@@ -33,9 +32,9 @@ struct GaussianLink : DistanceLink {
   double scale() const { return std::sqrt(2 * gamma * kLog2E); }
   // The exponent is a difference of numbers of the size of the squared norms.
   static double amplification(double squared_norm) { return 1 + squared_norm / 4; }
-  simd::Pack<float> operator()(simd::Pack<float> x) const { return simd::exp2_negative<float>(x); }
-  simd::Pack<double> operator()(simd::Pack<double> x) const {
-    return simd::exp2_negative<double>(x);
+  template <class Packs>
+  [[gnu::always_inline]] void operator()(Packs& x) const {
+    simd::exp2_negative(x);
   }
   double gamma;
 };
@@ -46,15 +45,24 @@ struct PolynomialLink {
   double scale() const { return std::sqrt(gamma); }
   double offset(double /*squared_norm*/) const { return constant / 2; }
   double amplification(double /*squared_norm*/) const { return degree; }
-  template <class Pack>
-  Pack operator()(Pack x) const {
-    Pack power = x;
-    for (int k = 1; k < degree; ++k) power *= x;
-    return power;
+  template <class Packs>
+  void operator()(Packs& x) const {
+    for (auto& power : x) {
+      const auto base = power;
+      for (int k = 1; k < degree; ++k) power *= base;
+    }
   }
   double gamma, constant;
   int degree;
 };
+
+// The link of one register.
+template <class Link, class Pack>
+Pack linked(const Link& link, Pack x) {
+  Pack packs[] = {x};
+  link(packs);
+  return packs[0];
+}
 
 template <class Link>
 class PointwiseGram : public GramOf<PointwiseGram<Link>> {
@@ -76,8 +84,9 @@ class PointwiseGram : public GramOf<PointwiseGram<Link>> {
   Index cols() const override { return right_->as<double>().rows(); }
 
   VectorXd diagonal() const override {
-    return squared_norms().unaryExpr(
-        [&](double norm) { return link_(simd::broadcast(norm + 2 * link_.offset(norm)))[0]; });
+    return squared_norms().unaryExpr([&](double norm) {
+      return linked(link_, simd::broadcast(norm + 2 * link_.offset(norm)))[0];
+    });
   }
 
   double single_precision_error() const override {

@@ -140,9 +140,9 @@ class StoredGaussian : public InMemory<StoredGaussian> {
     const Index size = values.size();
     Index k = 0;
     for (; k + simd::kLanes<T> <= size; k += simd::kLanes<T>) {
-      simd::store(target + k, link_(simd::load(source + k) * factor));
+      simd::store(target + k, linked(link_, simd::load(source + k) * factor));
     }
-    for (; k < size; ++k) target[k] = link_(simd::broadcast(source[k] * factor))[0];
+    for (; k < size; ++k) target[k] = linked(link_, simd::broadcast(source[k] * factor))[0];
   }
 
   std::shared_ptr<const StoredGram> distances_;

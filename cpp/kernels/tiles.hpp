@@ -160,26 +160,28 @@ class Tiles {
   [[gnu::always_inline]] void compute(const Index* rows, Index height, Index panel,
                                       Tile& tile) const {
     const T* points[kHeight];
+    Tile sums;  // apart from `tile`, whose address would keep them out of the registers
     const T* column = &packed_(0, panel * depth_);
 #pragma GCC unroll 8
     for (Index r = 0; r < kHeight; ++r) {
       points[r] = &left_(rows[std::min(r, height - 1)], 0);
-      tile[r][0] = simd::load(column) + points[r][0];
-      tile[r][1] = simd::load(column + kLanes) + points[r][0];
+      sums[r][0] = simd::load(column) + points[r][0];
+      sums[r][1] = simd::load(column + kLanes) + points[r][0];
     }
     for (Index k = 1; k < depth_; ++k) {
       column += kWidth;
       const Pack low = simd::load(column), high = simd::load(column + kLanes);
 #pragma GCC unroll 8
       for (Index r = 0; r < kHeight; ++r) {
-        tile[r][0] += low * points[r][k];
-        tile[r][1] += high * points[r][k];
+        sums[r][0] += low * points[r][k];
+        sums[r][1] += high * points[r][k];
       }
     }
 #pragma GCC unroll 8
-    for (Index r = 0; r < kHeight; ++r) {
-      tile[r][0] = link_(tile[r][0]);
-      tile[r][1] = link_(tile[r][1]);
+    for (Index r = 0; r < kHeight; r += 2) {
+      Pack four[] = {sums[r][0], sums[r][1], sums[r + 1][0], sums[r + 1][1]};
+      link_(four);
+      for (int k = 0; k < 4; ++k) tile[r + k / 2][k % 2] = four[k];
     }
   }
 

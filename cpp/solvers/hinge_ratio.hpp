@@ -85,13 +85,11 @@ class RatioTest {
     for (Index j = 0; j < rates_.size(); ++j) {
       steps_[j] = rates_[j] > noise ? steps_[j] : kInfinity;
     }
-    if (!passing && steps_.size() > 0) {
-      limit = std::min(limit, (steps_ + kSlack / rates_.max(noise)).minCoeff());
-    }
     for (Index j = 0; j < steps_.size(); ++j) {
       if (steps_[j] > limit || steps_[j] == kInfinity) continue;
       const double drop = other.top[j] * std::abs(move.pressure[j]);
       stops_.push_back({{1 - move.side, j}, steps_[j], 0, rates_[j], drop});
+      if (!passing) limit = std::min(limit, steps_[j] + kSlack / rates_[j]);
     }
   }
 

@@ -138,23 +138,30 @@ constexpr auto exp2_series() {
   return series;
 }
 
-// 2^min(x, 0). It bottoms out far above the subnormal numbers, which are slow to multiply.
-template <class T>
-Pack<T> exp2_negative(Pack<T> x) {
+// x = 2^min(x, 0). It bottoms out far above the subnormal numbers, which are slow to multiply.
+// The registers advance in step, because each one's operations must wait for one another.
+template <class P, int kCount>
+[[gnu::always_inline]] inline void exp2_negative(P (&x)[kCount]) {
+  using T = std::decay_t<decltype(x[0][0])>;
   constexpr int kMantissa = std::numeric_limits<T>::digits - 1;
   constexpr T kFloor = T{std::numeric_limits<T>::min_exponent} / 2;
   constexpr T kRounder = T{1.5} * static_cast<T>(std::uint64_t{1} << kMantissa);
   constexpr auto kSeries = exp2_series<T>();
 
-  x = min(max(x, broadcast(kFloor)), Pack<T>{});
-  const Pack<T> shifted = x + kRounder;  // its low bits now hold round(x)
-  const Pack<T> fraction = x - (shifted - kRounder);
-  Pack<T> power = broadcast(kSeries.back());
+  P shifted[kCount], fraction[kCount];
+  for (int i = 0; i < kCount; ++i) {
+    const P exponent = min(max(x[i], broadcast(kFloor)), P{});
+    shifted[i] = exponent + kRounder;  // its low bits now hold round(exponent)
+    fraction[i] = exponent - (shifted[i] - kRounder);
+    x[i] = broadcast(kSeries.back());
+  }
 #pragma GCC unroll 16
   for (std::size_t k = 2; k <= kSeries.size(); ++k) {
-    power = power * fraction + kSeries[kSeries.size() - k];
+    for (int i = 0; i < kCount; ++i) x[i] = x[i] * fraction[i] + kSeries[kSeries.size() - k];
   }
-  return bit_cast<Pack<T>>(bit_cast<Bits<T>>(power) + (bit_cast<Bits<T>>(shifted) << kMantissa));
+  for (int i = 0; i < kCount; ++i) {
+    x[i] = bit_cast<P>(bit_cast<Bits<T>>(x[i]) + (bit_cast<Bits<T>>(shifted[i]) << kMantissa));
+  }
 }
 
 // The position of the largest of a stream of non-negative scores. Each score carries its position
