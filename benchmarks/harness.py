@@ -1,6 +1,7 @@
 """What the benchmarks share: data, timing, the check of the objective, and the command line."""
 
 import argparse
+import os
 import subprocess
 import sys
 import time
@@ -97,6 +98,7 @@ def main(description: str | None, tables: dict[str, Callable[[int], Iterable[Row
     parser.add_argument("tables", nargs="*", default=list(tables), help=", ".join(tables))
     parser.add_argument("--threads", type=int, default=1, help="for both sides")
     arguments = parser.parse_args()
+    os.environ["OMP_NUM_THREADS"] = str(arguments.threads)  # for calls that take no n_jobs
     for name in arguments.tables:
         print(f"\n== {name} ({arguments.threads} thread(s)) ==", flush=True)
         with threadpool_limits(arguments.threads):
