@@ -57,7 +57,7 @@ foreach(set IN LISTS STRUCTSVM_INSTRUCTION_SETS)
     target_compile_options(_core_${set} PRIVATE -Wno-maybe-uninitialized -Wno-uninitialized)
   endif()
   if(STRUCTSVM_SANITIZE)
-    # UBSan's checks of every pointer are slow to compile, and a bad one trips ASan or a crash.
+    # UBSan's checks of every pointer are too slow for CI. ASan still catches stray accesses.
     set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all
                    -fno-sanitize=null,alignment,vptr,pointer-overflow,object-size)
     target_compile_options(_core_${set} PRIVATE ${sanitizers} -O1 -UNDEBUG)

@@ -54,7 +54,7 @@ def test_awkward_problems_agree_with_the_active_set(seed):
 
 
 def test_threads_change_nothing_and_the_objective_is_that_of_the_functions():
-    rows, classes, C = 700, 10, 20
+    rows, classes, C = 900, 10, 20
     x, y = clouds(0, rows, classes, spread=2)
     cost = 1 - np.eye(classes)
     problem = core.msvm(core.gaussian_gram(0.1, x), y, np.ones(rows), cost)
